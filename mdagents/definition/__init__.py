@@ -1,0 +1,1 @@
+"""What an agent definition holds, and what it comes to in Claude Code."""

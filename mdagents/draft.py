@@ -1,0 +1,96 @@
+"""One definition as it was written, with what has been found about it."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from mdagents.agent import Agent, Origin
+from mdagents.dialects import Dialect
+from mdagents.findings import Finding, Span
+from mdagents.settings import Settings
+from mdagents.source import Source
+from mdagents.syntax.document import Document, KeyPath
+
+TOP: Span = (0, 0)
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Draft:
+    """A draft with no `name` defines nothing: it carries the findings about a file or folder.
+
+    A blocked draft may still have an `agent`, made of its sound fields, so that every rule can
+    have its say in one pass. It is never handed over.
+    """
+
+    document: Document
+    source: Source
+    settings: Settings
+    at: KeyPath = ()
+    data: dict[str, Any] = field(default_factory=dict)
+    name: str | None = None
+    agent: Agent | None = None
+    findings: list[Finding] = field(default_factory=list)
+    blocked: bool = False
+
+    @classmethod
+    def about(cls, path: str, text: str = "") -> "Draft":
+        return cls(Document(path, text), Source("", path), Settings())
+
+    @property
+    def dialect(self) -> Dialect:
+        return self.source.dialect
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.source.scope, self.document.file, self.source.project)
+
+    @property
+    def fixable(self) -> list[Finding]:
+        """What `--fix` mends. A file that would stay blocked is not revived."""
+        fixes = [finding.fix for finding in self.findings if finding.blocking]
+        stuck = self.blocked and not (fixes and all(fixes))
+        return [f for f in self.findings if f.fix and not (f.fix.revives and stuck)]
+
+    def copy(self) -> "Draft":
+        """One to add findings to, while live reload keeps the original for the next scan."""
+        return replace(self, findings=self.findings.copy())
+
+    def key(self, *at: str | int) -> Span:
+        """Where a key is. With no path: the agent's key in a map, or the top of the file."""
+        key, _ = self.document.find((*self.at, *at))
+        return self.document.span(key) if key else TOP
+
+    def value(self, *at: str | int) -> Span:
+        if at in self.document.spans:
+            return self.document.spans[at]
+        key, node = self.document.find((*self.at, *at))
+        if key is None or node is None:
+            return TOP
+        start, end = self.document.span(node)
+        inline = start < end and node.start_mark.line == key.start_mark.line
+        return (
+            (start, end)
+            if inline or (isinstance(node.value, str) and start < end)
+            else self.key(*at)
+        )
+
+    def word(self, word: str, *at: str | int) -> Span:
+        """Where a word is inside a value; failing that, where the value is."""
+        _, node = self.document.find((*self.at, *at))
+        text = self.document.text
+        start, end = self.document.spans.get(at) or (self.document.span(node) if node else TOP)
+        while word and (start := text.find(word, start, end)) >= 0:
+            after = start + len(word)
+            line = text[max(start - 200, text.rfind("\n", 0, start), 0) : start]
+            if not re.search(r"[\w/.-]", text[start - 1] + text[after : after + 1]) and (
+                " #" not in line
+            ):
+                return start, after
+            start = after
+        return self.value(*at)
+
+    def name_span(self) -> Span:
+        return self.value("name") if self.dialect.named_by in ("field", "either") else self.key()
+
+    def written(self, span: Span) -> str:
+        return self.document.text[span[0] : span[1]]

@@ -1,0 +1,77 @@
+"""Facts about Claude Code, as data. `tests/host/` holds them to the real binary."""
+
+VERSION = "2.1.358"
+
+TOOLS = frozenset(
+    """
+    Agent Artifact AskUserQuestion Bash CronCreate CronDelete CronList Edit EndConversation
+    EnterPlanMode EnterWorktree ExitPlanMode ExitWorktree Glob Grep ListAgents ListMcpResourcesTool
+    LSP Monitor NotebookEdit PowerShell PushNotification Read ReadMcpResourceTool RemoteTrigger
+    ReportFindings ScheduleWakeup SendMessage SendUserFile ShareOnboardingGuide Skill TaskCreate
+    TaskGet TaskList TaskOutput TaskStop TaskUpdate TodoWrite ToolSearch WaitForMcpServers WebFetch
+    WebSearch Workflow Write
+    """.split()
+)
+MAIN_THREAD_TOOLS = frozenset(
+    """
+    AskUserQuestion EndConversation EnterPlanMode ExitPlanMode ScheduleWakeup TaskOutput
+    WaitForMcpServers Workflow
+    """.split()
+)
+SUBAGENT_TOOLS = TOOLS - MAIN_THREAD_TOOLS
+MEMORY_TOOLS = ("Read", "Write", "Edit")
+# A session searches through Bash, and has these only on request. An agent without Bash that
+# names them gets them, whether the session has them or not.
+SEARCH_TOOLS = ("Glob", "Grep")
+RENAMED_TOOLS = {"Task": "Agent", "KillShell": "TaskStop", "KillBash": "TaskStop"}
+# Each with what does its job now.
+RETIRED_TOOLS = {"LS": "Glob", "MultiEdit": "Edit", "NotebookRead": "Read", "BashOutput": "Read"}
+TOOL_NAMES = TOOLS.union(RENAMED_TOOLS, RETIRED_TOOLS)
+
+MODEL_ALIASES = ("sonnet", "opus", "haiku", "fable", "best", "opusplan")
+MODEL_NAMES = frozenset(["inherit", *MODEL_ALIASES, *(f"{name}[1m]" for name in MODEL_ALIASES)])
+MODEL_VARIABLE = "CLAUDE_CODE_SUBAGENT_MODEL"
+MODEL_FORCE_VARIABLE = "CLAUDE_CODE_SUBAGENT_MODEL_FORCE"
+
+# From the least to the most that can happen without anyone being asked.
+PERMISSION_MODES = (
+    "plan",
+    "dontAsk",
+    "default",
+    "manual",
+    "acceptEdits",
+    "auto",
+    "bypassPermissions",
+)
+EFFORTS = ("low", "medium", "high", "xhigh", "max")
+COLORS = ("red", "blue", "green", "yellow", "purple", "orange", "pink", "cyan")
+
+BUILT_IN_AGENTS = frozenset(
+    ["general-purpose", "Explore", "Plan", "claude", "statusline-setup", "claude-code-guide"]
+)
+LONGEST_AGENT_NAME = 256
+
+# The events whose `matcher` is compared with a tool's name.
+TOOL_EVENTS = (
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PermissionRequest",
+    "PermissionDenied",
+)
+HOOK_EVENTS = (
+    *TOOL_EVENTS,
+    *"""
+    PostToolBatch Notification UserPromptSubmit UserPromptExpansion SessionStart SessionEnd Stop
+    StopFailure Interrupt SubagentStart SubagentStop PreCompact PostCompact PreModelSwitch
+    PostModelSwitch Setup TeammateIdle TaskCreated TaskCompleted Elicitation ElicitationResult
+    ConfigChange WorktreeCreate WorktreeRemove InstructionsLoaded CwdChanged FileChanged
+    DirectoryAdded MessageDisplay PreSkillShellCommand
+    """.split(),
+)
+
+MANAGED_FOLDERS = {
+    "linux": "/etc/claude-code",
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "win32": r"C:\Program Files\ClaudeCode",
+}

@@ -1,0 +1,60 @@
+"""Everything that one scan reads, before precedence is settled."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mdagents.config import Configuration, configure
+from mdagents.draft import Draft
+from mdagents.options import Request
+from mdagents.reading import read_file
+from mdagents.settings import Settings
+from mdagents.source import Source
+from mdagents.sources.discovery import Discovery
+
+ReadFile = Callable[[str, Source, Settings], list[Draft]]
+
+
+class Inventory(NamedTuple):
+    request: Request
+    configuration: Configuration
+    discovery: Discovery
+    # Highest precedence first.
+    drafts: list[Draft]
+    files: list[str]
+    documentation: list[str]
+
+    def with_code(self, code: list[Draft]) -> "Inventory":
+        """Code beats every file but a managed one."""
+        managed = [draft for draft in self.drafts if draft.source.scope == "managed"]
+        others = [draft for draft in self.drafts if draft.source.scope != "managed"]
+        return self._replace(drafts=[*managed, *code, *others])
+
+
+def take_inventory(
+    request: Request, read: ReadFile = read_file, configuration: Configuration | None = None
+) -> Inventory:
+    configuration = configuration or configure(request)
+    settings = configuration.settings
+    discovery = Discovery(request, settings)
+    inventory = Inventory(request, configuration, discovery, [], [], [])
+    seen: set[object] = set()
+    for listed in discovery.sources:
+        # A draft outlives its scan in live reload, and must not keep that scan's listing alive.
+        source, files = listed._replace(files=()), listed.files
+        for path, resolved in files:
+            # One real file is one agent, unless each of two plugins has it.
+            identity = (resolved, source.plugin.name) if source.plugin else resolved
+            if identity in seen:
+                continue
+            seen.add(identity)
+            inventory.files.append(path)
+            if drafts := read(path, source, settings):
+                inventory.drafts.extend(drafts)
+            else:
+                inventory.documentation.append(path)
+    inventory.drafts.extend([*configuration.problems, *discovery.problems])
+    if not request.agents:
+        return inventory
+    from mdagents.reading.entries import read_code
+
+    return inventory.with_code(read_code(request.agents, str(request.cwd), settings))

@@ -1,0 +1,80 @@
+"""YAML text to data, with the findings that any dialect can have."""
+
+import re
+from typing import Any
+
+from yaml import MarkedYAMLError, Node
+
+from mdagents import limits
+from mdagents.draft import Draft
+from mdagents.findings import Span
+from mdagents.limits import LimitError
+from mdagents.rules import syntax as rules
+from mdagents.rules.files import past_limit
+from mdagents.syntax import nodes
+from mdagents.syntax.document import INVISIBLE
+
+
+def has_invisible(draft: Draft, *, suspected: bool = False) -> bool:
+    """libyaml refuses most such characters itself, but takes three of them for line ends."""
+    text = draft.document.text
+    if not suspected and not ("\x85" in text or "\u2028" in text or "\u2029" in text):
+        return False
+    if (match := re.search(INVISIBLE, text)) is None:
+        return False
+    problem = f"the invisible character U+{ord(match[0]):04X} cannot stand in YAML"
+    return rules.invalid_syntax(draft, match.start(), problem, "delete it")
+
+
+def report_error(draft: Draft, error: Exception) -> None:
+    from mdagents.syntax.loose import field_at_start
+
+    if isinstance(error, LimitError):
+        past_limit(draft, error)
+        return
+    if "nesting depth" in str(error):
+        past_limit(draft, f"{limits.NESTING} levels of nesting")
+        return
+    if has_invisible(draft, suspected=True):
+        return
+    document, offset, problem = draft.document, 0, "it cannot be parsed"
+    if isinstance(error, MarkedYAMLError):
+        # Some faults show only further on, and then their start is the place to look.
+        began = error.context_mark if re.search("scanning|flow", error.context or "") else None
+        offset, problem = document.offset(began or error.problem_mark), error.problem or problem
+    line = draft.written(document.line(document.position(offset)[0]))
+    if field := field_at_start(line):
+        remedy = (
+            f"write `{field}: value` level with the other fields, with a colon and a space, "
+            "closed brackets, and quotes around text that has punctuation"
+        )
+    elif "':'" in problem:
+        remedy = "write `key: value`, with a space; if this is the prompt, put `---` above it"
+    else:
+        remedy = "check the indentation and brackets, and put text with punctuation in quotes"
+    rules.invalid_syntax(draft, offset, f"not valid YAML: {problem}", remedy)
+
+
+def parse(draft: Draft) -> tuple[Any, nodes.Builder]:
+    """Raises `YAMLError` or `LimitError`."""
+    builder = nodes.Builder()
+    draft.document.root = root = nodes.compose(draft.document.yaml)
+    return root and builder.build(root), builder
+
+
+def check_markers(draft: Draft, root: Node) -> None:
+    yaml = draft.document.yaml
+    for node in nodes.every_node(root):
+        if yaml.startswith(("&", "!"), node.start_mark.index):
+            rules.yaml_marker(draft, node)
+
+
+def check_swallowed(draft: Draft, within: Span) -> None:
+    text = draft.written(within)
+    for field in rules.SHAPES:
+        if f"{field}:" not in text or field in draft.data or field not in draft.dialect.keys:
+            continue
+        # Hooks and metadata have a `model` of their own.
+        rules.swallowed_field(
+            draft, field, draft.value("description") if field == "model" else within
+        )

@@ -1,0 +1,1 @@
+"""From the caller's options to the files to read, highest precedence first."""

@@ -1,0 +1,1 @@
+"""Text, fences and YAML: nothing here judges, it only reads and locates."""
