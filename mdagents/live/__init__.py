@@ -1,0 +1,1 @@
+"""Live reload: the only code that imports `watchfiles`."""

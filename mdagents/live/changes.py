@@ -1,0 +1,43 @@
+"""The difference between two catalogs."""
+
+from dataclasses import dataclass
+
+from mdagents.agent import Agent
+from mdagents.catalog import Catalog
+from mdagents.findings import Finding
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """Agents by name, sorted. It is false if nothing changed."""
+
+    added: tuple[str, ...]
+    changed: tuple[str, ...]
+    removed: tuple[str, ...]
+    # The findings that are new, and those that are gone.
+    findings: tuple[Finding, ...]
+    resolved: tuple[Finding, ...]
+
+    def __bool__(self) -> bool:
+        return any((self.added, self.changed, self.removed, self.findings, self.resolved))
+
+
+def runs_the_same(one: Agent, other: Agent) -> bool:
+    return one is other or one.export() == other.export()
+
+
+def _only_in(these: Catalog, those: Catalog) -> tuple[Finding, ...]:
+    """A finding that merely moved to another line is not new."""
+    known = {(f.path, f.rule, f.message) for f in those.findings}
+    return tuple(f for f in these.findings if (f.path, f.rule, f.message) not in known)
+
+
+def between(old: Catalog, new: Catalog) -> Change:
+    was, now = dict(old.items()), dict(new.items())
+    return Change(
+        added=tuple(name for name in now if name not in was),
+        changed=tuple(n for n in now if n in was and not runs_the_same(was[n], now[n])),
+        removed=tuple(name for name in was if name not in now),
+        findings=_only_in(new, old),
+        resolved=_only_in(old, new),
+    )
