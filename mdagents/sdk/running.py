@@ -1,0 +1,153 @@
+"""`run_agent()`: one call of one agent, in a conversation of its own."""
+
+import json
+from collections.abc import Callable
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, cast
+
+import anyio
+from claude_agent_sdk import (
+    AssistantMessage,
+    ClaudeAgentOptions,
+    ClaudeSDKClient,
+    ClaudeSDKError,
+    Message,
+    ResultMessage,
+    TextBlock,
+    ToolUseBlock,
+)
+
+from mdagents import host
+from mdagents.agent import Agent
+from mdagents.result import SubagentError, SubagentResult, SubagentTimeoutError, result_from
+from mdagents.rules.trust import refusal
+from mdagents.sdk.child import child_options
+from mdagents.sdk.worktree import in_worktree
+from mdagents.wording import code, printable
+
+OnMessage = Callable[[Message], object]
+
+
+class _Transcript:
+    """What is needed of a conversation to tell its result."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._who = f"the agent {code(agent.name)}"
+        # What the agent has put forward as its answer since it last worked with a tool.
+        self._answers: list[str] = []
+        self._api_error: str | None = None
+        self._end: ResultMessage | None = None
+
+    def note(self, message: Message) -> None:
+        if isinstance(message, ResultMessage):
+            self._end = message
+        elif isinstance(message, AssistantMessage) and message.parent_tool_use_id is None:
+            self._api_error = message.error
+            for block in message.content:
+                if isinstance(block, TextBlock) and not message.error:
+                    self._answers.append(block.text)
+                elif isinstance(block, ToolUseBlock) and block.name == "StructuredOutput":
+                    self._answers.append(json.dumps(block.input, ensure_ascii=False))
+                elif isinstance(block, ToolUseBlock):
+                    self._answers.clear()
+
+    def result(self) -> SubagentResult:
+        end = self._end
+        if end is None:
+            raise SubagentError(f"{self._who} stopped without an answer")
+        if self._api_error == "authentication_failed":
+            raise SubagentError(
+                "the API refused the call: set a valid ANTHROPIC_API_KEY, or log in"
+            )
+        if self._api_error:
+            raise SubagentError(f"the API failed: {printable(end.result or self._api_error)}")
+        answers = (
+            self._answers if end.structured_output is None else [json.dumps(end.structured_output)]
+        )
+        if result := next(filter(None, map(result_from, reversed(answers))), None):
+            return result
+        if end.subtype == "error_max_turns":
+            raise SubagentError(f"{self._who} reached its turn limit without a result")
+        if end.is_error:
+            raise SubagentError(
+                f"{self._who} failed: {printable('; '.join(end.errors or [end.subtype]))}"
+            )
+        said = printable(answers[0][:500]) if answers else ""
+        raise SubagentError(f"the output of {self._who} is not JSON: {said}")
+
+
+async def _prepare(client: ClaudeSDKClient, agent: Agent) -> None:
+    info = await client.get_server_info() or {}
+    # With the agent missing, Claude Code would go ahead with every tool.
+    loaded = {(each["name"], each["description"]) for each in info.get("agents", ())}
+    if (agent.name, agent.description) not in loaded:
+        raise SubagentError(
+            f"Claude Code did not load the agent {code(agent.name)} as it was given"
+        )
+    # Only now is the parent's mode known: it may come from a settings file.
+    wanted, parents = agent.permissionMode, info["current_permission_mode"]
+    if wanted and host.PERMISSION_MODES.index(wanted) < host.PERMISSION_MODES.index(parents):
+        await client.set_permission_mode(cast(Any, "default" if wanted == "manual" else wanted))
+
+
+async def _converse(
+    agent: Agent, prompt: str, options: ClaudeAgentOptions, on_message: OnMessage | None
+) -> SubagentResult:
+    transcript = _Transcript(agent)
+    async with ClaudeSDKClient(options) as client:
+        await _prepare(client, agent)
+        await client.query("\n\n".join(filter(None, [agent.initialPrompt, prompt])))
+        try:
+            async for message in client.receive_response():
+                transcript.note(message)
+                if on_message:
+                    on_message(message)
+        except BaseException:
+            # Ends the commands it has running, and spares the wait for it to finish by itself.
+            with anyio.move_on_after(2, shield=True), suppress(Exception):
+                await client.interrupt()
+            raise
+    return transcript.result()
+
+
+async def run_agent(
+    agent: Agent,
+    prompt: str,
+    options: ClaudeAgentOptions | None = None,
+    *,
+    timeout: float | None = None,
+    on_message: OnMessage | None = None,
+) -> SubagentResult:
+    """Run `agent` on `prompt`, with no history and no more power than the parent's `options`.
+
+    Raises `SubagentError` if there is no result. After `timeout` seconds it is a `TimeoutError`
+    too. `on_message` sees each of the SDK's messages as it comes.
+    """
+    if not prompt or prompt.isspace():
+        raise SubagentError("prompt is required")
+    if refused := refusal(agent):
+        raise SubagentError("; ".join(refused))
+    async with AsyncExitStack() as stack:
+        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="mdagents-")))
+        child = child_options(agent, options or ClaudeAgentOptions(), scratch)
+        if agent.isolation == "worktree":
+            child = await stack.enter_async_context(in_worktree(child))
+        try:
+            with anyio.move_on_after(timeout):
+                return await _converse(agent, prompt, child, on_message)
+        except ClaudeSDKError as error:
+            raise SubagentError(f"Claude Code failed: {printable(str(error))}") from error
+    raise SubagentTimeoutError(f"the agent {code(agent.name)} timed out after {timeout} seconds")
+
+
+def shell_options(agent: Agent, model: str | None, allowed: list[str]) -> ClaudeAgentOptions:
+    """A call from a shell has no parent to stay below, so the agent's own mode holds."""
+    mode = cast(Any, agent.permissionMode)
+    return ClaudeAgentOptions(model=model, allowed_tools=allowed, permission_mode=mode)
+
+
+def tools_called(message: Message) -> list[str]:
+    blocks = message.content if isinstance(message, AssistantMessage) else []
+    return [b.name for b in blocks if isinstance(b, ToolUseBlock) and b.name != "StructuredOutput"]
