@@ -1,0 +1,3 @@
+from mdagents.cli import main
+
+main()

@@ -1,0 +1,34 @@
+"""`mdagents export`."""
+
+import logging
+from argparse import Namespace
+
+from mdagents.cli import console
+from mdagents.cli.console import CommandError
+from mdagents.cli.scanning import catalog_from
+from mdagents.definition.fields import HANDED_OVER
+from mdagents.findings import InvalidAgentsError, grouped, summary
+from mdagents.handover import hand_over, logger
+
+
+class _ToStandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        console.complain(record.getMessage())
+
+
+def run(arguments: Namespace) -> int:
+    logger.addHandler(handler := _ToStandardError())
+    try:
+        agents = hand_over(catalog_from(arguments))
+    except InvalidAgentsError as error:
+        details = "\n".join(map(summary, grouped(error.findings, least=2)))
+        remedy = "mend these, or leave them out with --on-error skip"
+        raise CommandError(f"nothing was exported; {remedy}\n{details}", status=1) from None
+    finally:
+        logger.removeHandler(handler)
+    exported = {}
+    for name, agent in agents.items():
+        fields = agent.export()
+        exported[name] = {key: fields[key] for key in HANDED_OVER if key in fields}
+    console.write_json(exported, indent=True)
+    return 0

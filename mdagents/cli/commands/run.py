@@ -1,0 +1,56 @@
+"""`mdagents run`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from mdagents.cli import console
+from mdagents.cli.console import CommandError
+from mdagents.cli.scanning import agent_from
+from mdagents.wording import printable
+
+if TYPE_CHECKING:
+    from mdagents.sdk.running import OnMessage
+
+
+@contextmanager
+def _progress(name: str) -> Iterator["OnMessage | None"]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    from mdagents.sdk.running import tools_called
+
+    terminal = Console(stderr=True)
+
+    def show(message: Any) -> None:
+        for tool in tools_called(message):
+            terminal.print(Text(printable(f"  {tool}"), style="dim"))
+
+    with terminal.status(Text(printable(f"{name} is working")), spinner="line"):
+        yield show
+
+
+def run(arguments: Namespace) -> int:
+    agent = agent_from(arguments)
+    prompt = sys.stdin.read() if arguments.prompt == "-" else arguments.prompt
+
+    import anyio
+
+    from mdagents.result import SubagentError
+    from mdagents.sdk.running import run_agent, shell_options
+
+    options = shell_options(agent, arguments.model, arguments.allow or [])
+    try:
+        with _progress(agent.name) as show:
+            call = partial(run_agent, timeout=arguments.timeout, on_message=show)
+            result = anyio.run(call, agent, prompt, options)
+    except SubagentError as error:
+        raise CommandError(str(error), status=1 if prompt.strip() else 2) from None
+    console.write_json(result.model_dump())
+    return int(result.status == "failed")

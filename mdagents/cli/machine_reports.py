@@ -1,0 +1,90 @@
+"""Findings for a program to read: JSON, GitHub's annotations, and SARIF."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from mdagents import __version__
+from mdagents.catalog import Catalog
+from mdagents.cli.console import inert
+from mdagents.cli.text_report import agents_in
+from mdagents.findings import Finding
+from mdagents.rules import all_rules
+from mdagents.wording import printable, relative
+
+
+def as_json(finding: Finding) -> dict[str, Any]:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "blocking": finding.blocking,
+        "path": relative(finding.path),
+        "line": finding.line,
+        "column": finding.column,
+        "message": finding.message,
+        "help": finding.help,
+    }
+
+
+def json_report(catalog: Catalog, findings: Sequence[Finding]) -> dict[str, Any]:
+    return {
+        "files": len(catalog.inventory.files),
+        "agents": agents_in(catalog),
+        "documentation": [relative(file) for file in catalog.inventory.documentation],
+        "settings": [relative(file) for file in catalog.settings.files],
+        "findings": [as_json(finding) for finding in findings],
+    }
+
+
+def _data(text: str) -> str:
+    return printable(text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+
+
+def annotation(finding: Finding) -> str:
+    file = (
+        _data(relative(finding.path).replace(os.sep, "/")).replace(":", "%3A").replace(",", "%2C")
+    )
+    place = f"file={file},line={finding.line},col={finding.column},title=mdagents {finding.rule}"
+    text = _data(f"{finding.message}\nhelp: {finding.help}")
+    return f"::{finding.severity} {inert(place)}::{inert(text)}"
+
+
+def _sarif_result(finding: Finding) -> dict[str, Any]:
+    path = Path(relative(finding.path))
+    uri = path.as_uri() if path.is_absolute() else quote(os.fsencode(path.as_posix()))
+    region = {"startLine": finding.line, "startColumn": finding.column}
+    # SARIF reads `[text](target)` as a link, and `{0}` as a placeholder.
+    text = (
+        f"{finding.message}; {finding.help}".replace("](", "\\](")
+        .replace("{", "{{")
+        .replace("}", "}}")
+    )
+    return {
+        "ruleId": finding.rule,
+        "level": finding.severity,
+        "message": {"text": text},
+        "locations": [{"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}],
+    }
+
+
+def sarif_report(findings: Sequence[Finding]) -> dict[str, Any]:
+    used = {finding.rule for finding in findings}
+    rules = [
+        {
+            "id": rule.id,
+            "shortDescription": {"text": rule.summary},
+            "fullDescription": {"text": " ".join(rule.doc.split())},
+            "defaultConfiguration": {"level": rule.verdict.severity},
+        }
+        for rule in (all_rules().values() if used else ())
+        if rule.id in used
+    ]
+    run = {
+        "tool": {"driver": {"name": "mdagents", "version": __version__, "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "results": [_sarif_result(finding) for finding in findings],
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return {"$schema": schema, "version": "2.1.0", "runs": [run]}
