@@ -47,6 +47,8 @@ class Draft:
     @property
     def fixable(self) -> list[Finding]:
         """What `--fix` mends. A file that would stay blocked is not revived."""
+        if any(finding.rule == "swallowed-field" for finding in self.findings):
+            return []  # Quoting the text around a lost restriction would make it look meant.
         fixes = [finding.fix for finding in self.findings if finding.blocking]
         stuck = self.blocked and not (fixes and all(fixes))
         return [f for f in self.findings if f.fix and not (f.fix.revives and stuck)]
@@ -81,7 +83,7 @@ class Draft:
         start, end = self.document.spans.get(at) or (self.document.span(node) if node else TOP)
         while word and (start := text.find(word, start, end)) >= 0:
             after = start + len(word)
-            line = text[max(start - 200, text.rfind("\n", 0, start), 0) : start]
+            line = text[max(start - 200, 0) : start].rpartition("\n")[2]
             if not re.search(r"[\w/.-]", text[start - 1] + text[after : after + 1]) and (
                 " #" not in line
             ):

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from mdagents.definition.tools import split_entries
 from mdagents.draft import Draft
 from mdagents.findings import Edit
 from mdagents.limits import LimitError
+from mdagents.precedence import collides
 from mdagents.reading import read_file
 
 # One fix can bring the next into view: a misspelled key, then the case of a tool in it.
@@ -78,16 +79,8 @@ def _means_the_same(before: list[Draft], after: list[Draft], edits: list[Edit]) 
     )
 
 
-def _repair(scanned: Draft, may_revive: bool) -> Repair:
-    file = scanned.document.file
-
-    def drafts_of(data: bytes) -> list[Draft]:
-        def read(path: str, limit: int) -> bytes:
-            return data if path == file else disk.read_bytes(path, limit)
-
-        return read_file(file, scanned.source, scanned.settings, read)
-
-    before = data = disk.read_bytes(file, limits.JSON_BYTES)
+def mended(data: bytes, drafts_of: Callable[[bytes], list[Draft]], *, may_revive: bool) -> bytes:
+    """A file's bytes after every round of edits that reads back with the same meaning."""
     drafts = drafts_of(data)
     for _ in range(_ROUNDS):
         if not (edits := _next_edits(drafts, may_revive)):
@@ -96,17 +89,30 @@ def _repair(scanned: Draft, may_revive: bool) -> Repair:
         if not _means_the_same(drafts, reread := drafts_of(candidate), edits):
             break
         data, drafts = candidate, reread
-    return Repair(file, before, data)
+    return data
+
+
+def _repair(scanned: Draft, *, may_revive: bool) -> Repair:
+    file = scanned.document.file
+
+    def drafts_of(data: bytes) -> list[Draft]:
+        def read(path: str, limit: int) -> bytes:
+            return data if path == file else disk.read_bytes(path, limit)
+
+        return read_file(file, scanned.source, scanned.settings, read)
+
+    before = disk.read_bytes(file, limits.JSON_BYTES)
+    return Repair(file, before, mended(before, drafts_of, may_revive=may_revive))
 
 
 def repairs(catalog: Catalog) -> Iterator[Repair]:
     """What `--fix` would write."""
     by_file = {draft.document.file: draft for draft in catalog.drafts if draft.fixable}
     for _, draft in sorted(by_file.items()):
-        # Only the scan knows of faults between files, such as a name that stands twice.
-        may_revive = any(finding.fix and finding.fix.revives for finding in draft.fixable)
+        # Reading the one file again would not show that its name stands twice.
+        contested = draft.name is not None and collides(catalog.ranking[draft.name], draft)
         with suppress(OSError, LimitError):
-            repair = _repair(draft, may_revive)
+            repair = _repair(draft, may_revive=not contested)
             if repair.after != repair.before:
                 yield repair
 

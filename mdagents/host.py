@@ -20,8 +20,8 @@ MAIN_THREAD_TOOLS = frozenset(
 )
 SUBAGENT_TOOLS = TOOLS - MAIN_THREAD_TOOLS
 MEMORY_TOOLS = ("Read", "Write", "Edit")
-# A session searches through Bash, and has these only on request. An agent without Bash that
-# names them gets them, whether the session has them or not.
+# A session searches through Bash, and has these only on request. In one that has neither, an
+# agent without Bash gets those that it names.
 SEARCH_TOOLS = ("Glob", "Grep")
 RENAMED_TOOLS = {"Task": "Agent", "KillShell": "TaskStop", "KillBash": "TaskStop"}
 # Each with what does its job now.

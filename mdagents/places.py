@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from platformdirs.api import PlatformDirsABC
@@ -31,11 +32,17 @@ def home() -> Path | None:
 
 
 def data_folder(app: str, platform: str = sys.platform) -> Path | None:
-    return _known(os.path.join(_app_folders(app, platform).user_data_dir, "subagents"))
+    if platform == "win32" and (local := os.environ.get("LOCALAPPDATA")):
+        return Path(local, app, "subagents")
+    with suppress(RuntimeError):  # No home folder.
+        return _known(os.path.join(_app_folders(app, platform).user_data_dir, "subagents"))
+    return None
 
 
 def settings_folder(platform: str = sys.platform) -> Path | None:
-    return _known(_app_folders("mdagents", platform).user_config_dir)
+    with suppress(RuntimeError):
+        return _known(_app_folders("mdagents", platform).user_config_dir)
+    return None
 
 
 def managed_folder(platform: str = sys.platform) -> Path:

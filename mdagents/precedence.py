@@ -15,6 +15,10 @@ def same_scope(one: Draft, other: Draft) -> bool:
     return one.source[:2] == other.source[:2]
 
 
+def collides(rivals: list[Draft], draft: Draft) -> bool:
+    return any(rival is not draft and same_scope(rival, draft) for rival in rivals)
+
+
 def _settle_collisions(rivals: list[Draft], incumbents: Container[str]) -> list[Draft]:
     scopes: dict[tuple[str, str], list[Draft]] = {}
     for draft in rivals:

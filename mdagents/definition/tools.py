@@ -96,7 +96,7 @@ def grants(
             return "`tools` takes one server at a time"
         if tool in pool or tool in own or (available is None and server_of(tool)):
             return None
-        if tool in host.SEARCH_TOOLS:
+        if tool in host.SEARCH_TOOLS and pool.isdisjoint(host.SEARCH_TOOLS):
             return "the parent lacks it, and `Bash` does its job" if has_bash else None
         if tool in host.RETIRED_TOOLS:
             return "retired"

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from yaml import ScalarNode, YAMLError
+from yaml.reader import ReaderError
 
 from mdagents.definition.fields import FIELDS
 from mdagents.draft import Draft
@@ -83,6 +84,8 @@ def _parse(draft: Draft, raw: bytes) -> tuple[Any, Builder]:
             r"[ \t]#\S|description:\s++[&!]", yaml
         ):
             return parsed
+    except ReaderError:
+        raise
     except YAMLError:
         pass
     return _recover(draft, yaml, crlf=b"\r\n" in raw)

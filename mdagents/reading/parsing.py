@@ -72,7 +72,7 @@ def check_markers(draft: Draft, root: Node) -> None:
 def check_swallowed(draft: Draft, within: Span) -> None:
     text = draft.written(within)
     for field in rules.SHAPES:
-        if f"{field}:" not in text or field in draft.data or field not in draft.dialect.keys:
+        if f"{field[1:]}:" not in text or field in draft.data or field not in draft.dialect.keys:
             continue
         # Hooks and metadata have a `model` of their own.
         rules.swallowed_field(

@@ -14,6 +14,7 @@ from mdagents.wording import code
 
 # Claude Code takes a matcher like this for a list of exact names, and any other for a pattern.
 _NAMES = re.compile(r"[\w|, -]*")
+_LONGEST_MATCHER = 10_000
 
 
 def _strangers(draft: Draft, matcher: str) -> list[str]:
@@ -54,7 +55,9 @@ def misspelled_matcher(draft: Draft, at: KeyPath, word: str) -> Fault | None:
 @rule(BLOCKING)
 def invalid_matcher(draft: Draft, at: KeyPath, matcher: str) -> Fault | None:
     """A hook's `matcher` can match no tool: it is not a list of names or a regular expression."""
-    if _NAMES.fullmatch(matcher):
+    if len(matcher) > _LONGEST_MATCHER:
+        remedy = f"keep it within the limit of {_LONGEST_MATCHER:,} characters"
+    elif _NAMES.fullmatch(matcher):
         if not re.search(r"\w +\w", matcher):
             return None
         remedy = "separate the names with `|`"
@@ -77,7 +80,7 @@ def unknown_matcher(draft: Draft, at: KeyPath, word: str) -> Fault:
 
 
 def _check_words(draft: Draft, at: KeyPath, matcher: str) -> None:
-    for word in _strangers(draft, matcher):
+    for word in dict.fromkeys(_strangers(draft, matcher[:_LONGEST_MATCHER])):
         if not misspelled_matcher(draft, at, word):
             unknown_matcher(draft, at, word)
 

@@ -71,7 +71,7 @@ def duplicate_name(draft: Draft, first: Draft) -> Fault:
     files = f"{shown(first.document.file)} and {shown(draft.document.file)}"
     return Fault(
         draft.name_span(),
-        f"{code(draft.name)} is defined twice in one scope",
+        f"{code(draft.name)} is also the name of {shown(first.document.file)}",
         f'rename or remove one of {files}, or set `on-collision = "first"`',
     )
 

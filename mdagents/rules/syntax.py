@@ -4,7 +4,7 @@ import re
 
 from yaml import Node, ScalarNode
 
-from mdagents import host
+from mdagents import host, limits
 from mdagents.definition.tools import name_of
 from mdagents.draft import TOP, Draft
 from mdagents.findings import Edit, Span
@@ -218,9 +218,15 @@ def swallowed_field(draft: Draft, field: str, within: Span) -> Fault | None:
     It was indented too far, or the line break before it was lost. The agent would run without it.
     """
     text = _DELIBERATE.sub(lambda line: " " * len(line[0]), draft.written(within))
-    for match in re.finditer(f"{field}:(?=({SHAPES[field]}))", text):
+    # A slip that indents the line can have taken the place of its first letter.
+    key = rf"(?:{field[0]}|(?<=\n[ \t])){field[1:]}:"
+    for count, match in enumerate(re.finditer(f"{key}(?={SHAPES[field]})", text)):
         before = text[max(0, match.start() - 40) : match.start()].rstrip(" \t")
-        if field != "tools" or _is_tool_list(match["list"], before.endswith("\n")):
+        if (
+            field != "tools"
+            or count > limits.FINDINGS
+            or _is_tool_list(match["list"], before.endswith("\n"))
+        ):
             return Fault(
                 (within[0] + match.start(), within[0] + match.end()),
                 f"`{field}:` stands inside another value, so it has no effect",

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
+from uuid import uuid4
 from weakref import WeakSet
 
 from claude_agent_sdk import ClaudeAgentOptions
@@ -97,6 +98,8 @@ def _definition(agent: Agent, parent: ClaudeAgentOptions, references: Path | Non
     fields["prompt"] = "\n\n".join(
         [agent.prompt, *_skills(agent, parent), *where, _CONTRACT, schema]
     )
+    # Nobody reads it here. Being unique, it shows that Claude Code took this very definition.
+    fields["description"] += f" ({uuid4()})"
     fields["disallowedTools"] = [*(agent.disallowedTools or ()), *_withheld(parent)]
     if agent.tools is not None:
         fields["tools"] += [f"mcp__{api_name(name)}" for name in agent.servers]

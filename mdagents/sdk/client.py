@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterable, AsyncIterator
 from dataclasses import replace
 from typing import Any, Protocol
+from uuid import uuid4
 
 import anyio
 from claude_agent_sdk import (
@@ -16,6 +17,8 @@ from claude_agent_sdk import (
 )
 
 from mdagents.sdk.definitions import WholeDefinition
+
+_Prompt = str | AsyncIterable[dict[str, Any]]
 
 
 class _Live(Protocol):
@@ -41,25 +44,42 @@ class LiveClient(ClaudeSDKClient):
         }
         self._connected_with: dict[str, AgentDefinition] | None = None
         self._session: str | None = None
+        self._unanswered: list[str] = []
         self._connections = 0
         self._switched_off: set[str] = set()
         self._swapping = anyio.Lock()
 
-    async def connect(self, prompt: str | AsyncIterable[dict[str, Any]] | None = None) -> None:
+    async def connect(self, prompt: _Prompt | None = None) -> None:
         agents = self._live.agents
         self.options = replace(self.options, agents={**agents, **self._own_agents} or None)
-        await super().connect(prompt)
+        self._unanswered = []
+        await super().connect(self._tracked(prompt) if isinstance(prompt, AsyncIterable) else None)
         self._connected_with = agents
+        if isinstance(prompt, str):
+            await super().query(self._tracked(prompt))
 
-    async def query(
-        self, prompt: str | AsyncIterable[dict[str, Any]], session_id: str = "default"
-    ) -> None:
+    async def query(self, prompt: _Prompt, session_id: str = "default") -> None:
         async with self._swapping:
-            link = self._query
-            at_rest = link and not (link.unanswered_prompts or link.background_agents_running)
-            if at_rest and self._live.agents is not self._connected_with:
+            working = self._unanswered or not self._query or self._query.background_agents_running
+            if not working and self._live.agents is not self._connected_with:
                 await self._reconnect()
-        await super().query(prompt, session_id)
+        await super().query(self._tracked(prompt), session_id)
+
+    async def _tracked(self, prompt: _Prompt) -> AsyncIterator[dict[str, Any]]:
+        """The prompt's messages, each with an id that the result which answers it will name."""
+
+        def with_id(message: dict[str, Any]) -> dict[str, Any]:
+            if message.get("type") == "user":
+                message = {**message, "uuid": message.get("uuid") or str(uuid4())}
+                self._unanswered.append(message["uuid"])
+            return message
+
+        if isinstance(prompt, str):
+            content = {"role": "user", "content": prompt}
+            yield with_id({"type": "user", "message": content, "parent_tool_use_id": None})
+        else:
+            async for message in prompt:
+                yield with_id(message)
 
     async def _reconnect(self) -> None:
         self._connections += 1
@@ -81,6 +101,10 @@ class LiveClient(ClaudeSDKClient):
     def _noted(self, message: Message) -> Message:
         if isinstance(message, ResultMessage):
             self._session = message.session_id
+            # Prompts are taken in order, so any before an answered one are done with too.
+            answered = {message.user_message_uuid, *(message.user_message_uuids or ())}
+            done = [n for n, uuid in enumerate(self._unanswered, 1) if uuid in answered]
+            del self._unanswered[: max(done, default=0 if any(answered) or message.origin else 1)]
         elif isinstance(message, SystemMessage) and (mode := message.data.get("permissionMode")):
             self.options = replace(self.options, permission_mode=mode)
         return message

@@ -80,9 +80,12 @@ class _Transcript:
 
 async def _prepare(client: ClaudeSDKClient, agent: Agent) -> None:
     info = await client.get_server_info() or {}
-    # With the agent missing, Claude Code would go ahead with every tool.
-    loaded = {(each["name"], each["description"]) for each in info.get("agents", ())}
-    if (agent.name, agent.description) not in loaded:
+    # With the agent missing, Claude Code would go ahead with every tool, or as a file of that name.
+    loaded = {each["name"]: each["description"] for each in info.get("agents", ())}
+    given = (client.options.agents or {})[agent.name]
+    # A managed file beats any definition given, so there Claude Code's own reading has to do.
+    expected = [given.description, *[agent.description] * (agent.origin.scope == "managed")]
+    if loaded.get(agent.name, "") not in expected:
         raise SubagentError(
             f"Claude Code did not load the agent {code(agent.name)} as it was given"
         )

@@ -10,8 +10,9 @@ from contextlib import suppress
 from textwrap import dedent
 from typing import Any, NamedTuple
 
-from yaml import ScalarNode, YAMLError
+from yaml import MappingNode, ScalarNode, YAMLError
 
+from mdagents import limits
 from mdagents.definition.fields import FIELDS
 from mdagents.findings import Span
 from mdagents.limits import LimitError
@@ -19,9 +20,9 @@ from mdagents.spelling import one_slip
 from mdagents.syntax import nodes
 from mdagents.syntax.quoting import quote
 
-_ENTRY = re.compile(r"^(?:(description):\s++|([A-Za-z_][\w-]*+):[ \t]++)(?=\S)", re.MULTILINE)
+_ENTRY = re.compile(r"^(?:(description):[ \t\n]++|([A-Za-z_][\w-]*+):[ \t]++)(?=\S)", re.MULTILINE)
 _INDENTED_LINES = re.compile(r".*+(?:\n(?:[ \t].*+|(?=\n)))*+")
-_KEY_LINE = re.compile(r"""[\w"'][^:]{0,40}:(?:\s|$)|[\w-]++:(?!//)""")
+_KEY_LINE = re.compile(r"""[\w"'][^:]{0,40}:(?:\s|$)|[\w-]*+:(?!//)""")
 _TABS = re.compile(r"^\t++", re.MULTILINE)
 # In these, a value that opens with punctuation is a damaged list or mapping, not text.
 _STRUCTURED = FIELDS - {"description", "initialPrompt", "observerMessage"}
@@ -86,8 +87,9 @@ def _is_yaml(lead: str, value: str, anchors: set[str]) -> bool:
     try:
         root = nodes.compose(entry)
     except YAMLError as error:
-        return "undefined alias" in str(error) and value[0] != "*"
-    node = root.value[0][1] if root else None
+        elsewhere = "undefined alias" in str(error) and value[0] != "*"
+        return elsewhere or "nesting depth" in str(error)
+    node = root.value[0][1] if type(root) is MappingNode else None
     if not is_description or type(node) is not ScalarNode:
         return True
     return bool(node.style) or not re.match(r"[ \t]+#\S", entry[node.end_mark.index :])
@@ -139,6 +141,8 @@ def _loose_text(entry: re.Match[str], anchors: set[str]) -> LooseText | None:
 
 
 def recover(yaml: str) -> Recovery:
+    if yaml.count("\n") > limits.NODES:
+        raise LimitError(f"{limits.NODES:,} lines of frontmatter that is not valid YAML")
     anchors = set(re.findall(r"&([\w-]+)", yaml)) & set(re.findall(r"\*([\w-]+)", yaml))
     texts: list[LooseText] = []
     pieces, done, seen = [], 0, set()

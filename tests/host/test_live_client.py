@@ -1,0 +1,99 @@
+import asyncio
+from pathlib import Path
+
+import pytest
+from claude_agent_sdk import ClaudeAgentOptions, ResultMessage
+
+import mdagents
+from support.claude import turn
+from support.files import agent, until, write
+from support.model import call, delegate, hang, say, script
+
+
+@pytest.fixture
+def live(model):
+    write("team/a.md", agent("tools: Read", prompt="First prompt."))
+    with mdagents.watch("team") as watching:
+        yield watching
+
+
+def edit(live):
+    write("team/a.md", agent("tools: Grep", prompt="Second prompt."))
+    until(lambda: live.agents["reviewer"].tools == ["Grep"])
+
+
+def test_conversation_picks_up_an_edit_and_keeps_its_history(model, live):
+    async def main():
+        async with mdagents.LiveClient(live, live.catalog.options()) as client:
+            first = await turn(client, delegate("reviewer"), say("An early answer."))
+            await client.set_model("haiku")
+            await client.set_permission_mode("dontAsk")
+            edit(live)
+            return first, await turn(client, delegate("reviewer"))
+
+    first, second = asyncio.run(main())
+    assert model.asked("First prompt.")[0].tools == {"Read"}
+    assert model.asked("Second prompt.")[0].tools == {"Grep"}
+    assert "An early answer." in model.requests[-1].conversation
+    assert "haiku" in model.requests[-1].model
+    assert first[-1].session_id == second[-1].session_id
+    assert (
+        next(m.data["permissionMode"] for m in second if getattr(m, "subtype", "") == "init")
+        == "dontAsk"
+    )
+
+
+def test_slash_command_and_interruption_do_not_hold_an_edit_back(model, live):
+    async def main():
+        async with mdagents.LiveClient(live) as client:
+            await client.query("/context")
+            assert [message async for message in client.receive_response()]
+            await client.query(script(hang()))
+            await asyncio.to_thread(until, lambda: model.requests)
+            await client.interrupt()
+            assert [message async for message in client.receive_response()]
+            edit(live)
+            await turn(client, delegate("reviewer"))
+
+    asyncio.run(asyncio.wait_for(main(), 60))
+    assert model.asked("Second prompt.")
+
+
+def test_edit_before_the_first_turn_needs_no_history(model, live):
+    async def main():
+        async with mdagents.LiveClient(live) as client:
+            edit(live)
+            await turn(client, delegate("reviewer"))
+
+    asyncio.run(main())
+    assert model.asked("Second prompt.")
+
+
+def test_turn_is_never_interrupted_and_a_reader_goes_on(model, live):
+    waiting = call("Bash", command="touch begun; until [ -e go ]; do sleep 0.01; done; echo whole")
+
+    async def main():
+        results = asyncio.Queue()
+
+        async def read(client):
+            async for message in client.receive_messages():
+                if isinstance(message, ResultMessage):
+                    results.put_nowait(message)
+
+        async with mdagents.LiveClient(live, ClaudeAgentOptions(allowed_tools=["Bash"])) as client:
+            reader = asyncio.create_task(read(client))
+            await client.query(script(waiting))
+            await asyncio.to_thread(until, Path("begun").exists)
+            edit(live)
+            await client.query(script())
+            write("go", "")
+            while client._unanswered:
+                await results.get()
+            await client.query(script(delegate("reviewer"), say("The end.")))
+            while (await results.get()).result != "The end.":
+                pass
+        await reader
+
+    asyncio.run(asyncio.wait_for(main(), 60))
+    assert "whole" in model.requests[-1].results[0][0]
+    assert model.asked("Second prompt.")

@@ -1,0 +1,167 @@
+import json
+
+import pytest
+
+import mdagents
+from support.files import agent, found, rules, scanned, write
+
+
+@pytest.mark.parametrize(
+    ("written", "meant", "rule"),
+    [
+        ("*Fast* reviewer", "*Fast* reviewer", "loose-yaml"),
+        ("@team reviewer", "@team reviewer", "loose-yaml"),
+        ("`git` expert", "`git` expert", "loose-yaml"),
+        ("Use when: x # a note", "Use when: x", "misread-yaml"),
+        ("Use when:", "Use when:", "misread-yaml"),
+        ("#1 reviewer", "#1 reviewer", "misread-yaml"),
+        ("!important reviewer", "!important reviewer", "misread-yaml"),
+        ("'it's fine'", "it's fine", "misread-yaml"),
+        ('"Strict" and "fast"', '"Strict" and "fast"', "misread-yaml"),
+        ('"Matches \\d+"', "Matches \\d+", "misread-yaml"),
+        ("Use when: x\n  and more", "Use when: x and more", "misread-yaml"),
+        ("Wrapped at\nthe margin", "Wrapped at\nthe margin", "misread-yaml"),
+        ('"Wrapped at\nthe margin"', "Wrapped at the margin", "unindented-value"),
+        ("One\n  two #3", "One two #3", "misread-yaml"),
+        ("1.10", "1.10", "not-text"),
+        ("true", "true", "not-text"),
+        ("Reviews C# code # a note", "Reviews C# code", None),
+        (
+            "Picks the best tools: whichever fit",
+            "Picks the best tools: whichever fit",
+            "loose-yaml",
+        ),
+        (json.dumps("Smiles 😀"), "Smiles 😀", None),
+        ("2027-01-02", "2027-01-02", None),
+    ],
+)
+def test_description_is_read_as_meant(written, meant, rule):
+    catalog = scanned(agent("model: haiku", description=written))
+    assert (catalog["reviewer"].description, catalog["reviewer"].model) == (meant, "haiku")
+    assert rules(catalog) == ([rule] if rule else [])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("", ("broken-fence", 1)),
+        ("-" + agent(), ("broken-fence", 1)),
+        ("---\n" + agent(), ("broken-fence", 1)),
+        ("Here is your agent:\n\n" + agent(), ("broken-fence", 1)),
+        ("Name: reviewer\nDescription: Reviews.\n\nYou review.", ("broken-fence", 1)),
+        ("---\nna", ("unclosed-fence", 1)),
+        ("---\nname: reviewer\ndescription: x\n\nYou review.\n\n---\nMore.", ("invalid-syntax", 5)),
+        (agent("tools Read"), ("invalid-syntax", 4)),
+        (agent("tools: [Read, Grep"), ("invalid-syntax", 4)),
+        (agent("  tools: Read"), ("invalid-syntax", 4)),
+        (agent("model: haiku\x1b"), ("invalid-syntax", 4)),
+        (agent(description="a\u2028tools: Bash"), ("invalid-syntax", 3)),
+        (agent("metadata:", "  tools: Read"), ("swallowed-field", 5)),
+        (agent("# Read onlytools: Read"), ("swallowed-field", 4)),
+        (agent(description="|\n  Text.\n  maxTurns: 3"), ("swallowed-field", 5)),
+        (agent(description="|\n  Text.\n  model: haiku"), ("swallowed-field", 5)),
+        (agent(description="X\n<example>\ntools: Read\n</example>"), ("swallowed-field", 5)),
+        (agent("disallowedTools: !Bash"), ("yaml-marker", 4)),
+        (agent("disallowedTools: &Write Edit"), ("yaml-marker", 4)),
+        (agent("hooks:", "  Stop: []", "  Stop: []"), ("duplicate-key", 6)),
+        (agent("read only: true", description="Use when: x"), ("unknown-key", 4)),
+        (agent("origin: x"), ("unknown-key", 4)),
+        (agent("prompt: x"), ("unknown-key", 4)),
+        (agent("self: x"), ("unknown-key", 4)),
+        (agent().encode("utf-16-le"), ("not-utf8", 1)),
+    ],
+)
+def test_unclear_file_blocks_at_its_line_and_holds_its_name(text, expected):
+    catalog = scanned(text)
+    assert expected in [(f.rule, f.line) for f in catalog.findings if f.blocking]
+    assert list(catalog.broken) == ["reviewer"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Agents\n\n```yaml\n---\nname: x\n---\n```\n",
+        "# Agents\n\n---\n\nDescription: of the team\n\n---\n",
+        "---\n\nA rule, then notes.\n",
+        "---\ntitle: Notes: part 2\n---\n",
+    ],
+)
+def test_page_without_fields_is_documentation(text):
+    catalog = scanned(text)
+    assert (len(catalog.documentation), catalog.findings, catalog.broken) == (1, (), {})
+
+
+@pytest.mark.parametrize("before", ["\n\n", "<!-- Ours,\nall ours -->\n", "# A comment\n", "  "])
+def test_text_before_the_fence_is_read_past(before):
+    catalog = scanned(before + agent("tools: Read, Grpe"))
+    assert found(catalog) == [("text-before-fence", 1), ("unknown-tool", 4 + before.count("\n"))]
+
+
+def test_every_fault_is_found_in_one_pass():
+    catalog = scanned(agent("tools: Read, Grpe", "maxTurns: true", "model: sonet", "colour: red"))
+    assert [(f.rule, f.line, f.column) for f in catalog.findings] == [
+        ("unknown-tool", 4, 14),
+        ("invalid-value", 5, 11),
+        ("misspelled-model", 6, 8),
+        ("unknown-key", 7, 1),
+    ]
+
+
+def test_positions_hold_after_tabs_loose_text_and_other_scripts():
+    text = agent(
+        "tools:", "\t- Read", "\t- Grpe", description="Prüft 😀: a\n<example>\nb: c\n</example>"
+    )
+    finding = scanned("\ufeff" + text.replace("\n", "\r\n")).findings[-1]
+    assert (finding.rule, finding.line, finding.column) == ("unknown-tool", 9, 4)
+
+
+def test_values_that_only_a_file_may_spell_so_are_normalised():
+    lines = ["effort: High", 'maxTurns: "3"', 'background: "true"', 'model: ""', "skills: a, b"]
+    loaded = scanned(agent(*lines))["reviewer"]
+    assert (loaded.effort, loaded.maxTurns, loaded.background) == ("high", 3, True)
+    assert (loaded.model, loaded.skills) == (None, ["a", "b"])
+
+
+def test_metadata_is_kept_as_written():
+    loaded = scanned(agent("version: 1.10", "tags: [a]", "x-owner: me"))["reviewer"]
+    assert loaded.metadata == {"version": "1.10", "tags": ["a"], "x-owner": "me"}
+
+
+def test_anchors_merges_and_commented_fields_are_clean():
+    catalog = scanned(
+        agent("x-base: &base", "  tools: &t Read", "<<: *base", "# maxTurns: 3", "skills: *t")
+    )
+    assert (catalog["reviewer"].tools, catalog.findings) == (["Read"], ())
+
+
+def test_lone_carriage_returns_load_with_an_error():
+    catalog = scanned(agent("tools: Read").replace("\n", "\r"))
+    assert (catalog["reviewer"].tools, rules(catalog)) == (["Read"], ["bare-line-ends"])
+
+
+def test_data_file_is_named_by_its_file_and_needs_no_frontmatter():
+    write("data/team.plain.md", "# Title\n\n---\n\nJust a prompt.")
+    write("data/named.md", agent(name="other"))
+    write("data/README.md", "Notes")
+    write("data/references/deep.md", "Notes")
+    write("data/Not_Plain.md", agent())
+    catalog = mdagents.scan("data", dialect="data")
+    assert list(catalog) == ["named", "team.plain"]
+    assert catalog["team.plain"].prompt == "# Title\n\n---\n\nJust a prompt."
+    assert "team.plain" in catalog["team.plain"].description
+    assert set(rules(catalog)) == {"ignored-name", "invalid-name", "no-description"}
+
+
+def test_data_file_with_a_damaged_fence_is_not_a_prompt_with_every_tool():
+    assert rules(scanned("--\ntools: Read\n---\nPrompt", dialect="data")) == ["broken-fence"]
+
+
+def test_workshop_takes_only_a_description_and_reserves_its_tools(home):
+    folder = home / ".local/share/workshop/subagents"
+    write(folder / "read_file.md", "---\ndescription: Reads.\n---\nRead.")
+    write(folder / "a.md", "---\ndescription: Reads.\ntools: Read\nversion: 1\n---\nRead.")
+    write(".claude/agents/not-read.md", agent())
+    for catalog in (mdagents.scan(app="workshop"), mdagents.scan(folder)):
+        assert found(catalog) == [("unknown-key", 3), ("unknown-key", 4), ("reserved-name", 1)]
+        message = 'subagent "read_file" collides with already-registered tool'
+        assert (catalog.findings[-1].message, len(catalog)) == (message, 0)

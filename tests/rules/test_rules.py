@@ -1,0 +1,140 @@
+"""Each rule about one definition: a file that trips it, and near ones that do not."""
+
+import pytest
+
+import mdagents
+from support.files import GUARD, agent, found, rules, scanned, write
+
+
+def hook(matcher, *more):
+    return "\n".join([GUARD.format("./guard.sh").replace("Bash", matcher), *more])
+
+
+def server(settings):
+    return f"mcpServers:\n  - notes: {settings}"
+
+
+@pytest.mark.parametrize(
+    ("lines", "rule", "line", "column"),
+    [
+        ("tools: Read, bash", "unknown-tool", 4, 14),
+        ("tools: Read, mcp__*", "unknown-tool", 4, 14),
+        ("tools: Read, LS", "retired-tool", 4, 14),
+        ("tools:\n  - Read\n  - Task", "renamed-tool", 6, 5),
+        ("tools: Read, AskUserQuestion", "main-thread-tool", 4, 14),
+        ("tools: Read, *", "ambiguous-tool", 4, 14),
+        ("tools: Agent (Explore)", "ambiguous-tool", 4, 14),
+        ("tools: Read, Bash(git diff *)", "pattern-grants-whole-tool", 4, 14),
+        ("tools: Read, Edit\ndisallowedTools: Edit", "allowed-and-denied", 4, 14),
+        ("tools: Read, mcp__a__b\ndisallowedTools: mcp__a", "allowed-and-denied", 4, 14),
+        ("disallowedTools: Write, Edti", "unknown-denied-tool", 4, 25),
+        ("disallowedTools: mcp__a__write*", "unknown-denied-tool", 4, 18),
+        ("disallowedTools: mcp__my.server", "unknown-denied-tool", 4, 18),
+        ("disallowedTools: MultiEdit", "retired-tool", 4, 18),
+        ("disallowedTools: |\n  Bash\n  Write", "unseparated-tools", 4, 18),
+        ("model: opsu", "misspelled-model", 4, 8),
+        ("model: gpt-4", "unknown-model", 4, 8),
+        ("permissionMode: bypassPermissions", "bypass-permissions", 4, 17),
+        ("experimental: {cacheTtl: 1h}", "file-only-field", 4, 1),
+        ("autoCompactWindow: 5000", "invalid-value", 4, 20),
+        ("background: yes", "invalid-value", 4, 13),
+        ("effort: 1.5", "invalid-value", 4, 9),
+        (hook("Edit|Wirte"), "misspelled-matcher", 6, 21),
+        (hook("^bash$"), "misspelled-matcher", 6, 17),
+        (hook("Bash", "          if: bash(rm *)"), "misspelled-matcher", 10, 15),
+        (hook("Edit Write"), "invalid-matcher", 6, 16),
+        (hook("Bash(rm *)"), "invalid-matcher", 6, 16),
+        (hook("(Bash"), "invalid-matcher", 6, 16),
+        (hook("Terminal"), "unknown-matcher", 6, 16),
+        (hook("Bash", "          timeout: 0"), "invalid-value", 10, 20),
+        (hook("Bash", "          onFailur: block"), "invalid-value", 10, 11),
+        ("hooks:\n  Stop:\n    - hooks:\n        - command: x", "invalid-value", 7, 11),
+        ("hooks:\n  Stop:\n    - hooks: [{type: http, url: nope}]", "invalid-value", 6, 33),
+        ("mcpServers:\n  notes: {command: x}", "invalid-value", 4, 1),
+        (server("{url: 'http://localhost'}"), "invalid-value", 5, 5),
+        (server("{command: x, env: {PORT: 80}}"), "not-text", 5, 37),
+        (server("{command: x, env: {API_KEY: hunter2hunter2}}"), "literal-secret", 5, 40),
+        (server("{command: x, args: [--token, hunter2hunter2]}"), "literal-secret", 5, 41),
+        (server("{type: http, url: 'https://me:hunter2@localhost'}"), "literal-secret", 5, 30),
+        ("# mdagents: ignore[unknown-key]", "useless-ignore", 4, 20),
+    ],
+)
+def test_fault_is_found_at_its_place(lines, rule, line, column):
+    findings = scanned(agent(lines)).findings
+    assert [(f.rule, f.line, f.column) for f in findings] == [(rule, line, column)]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "tools: Bash(*), mcp__a, mcp__b__*, mcp__plugin_c_d__e-f",
+        "tools: ExitPlanMode\npermissionMode: plan",
+        "tools: Read, Write, Edit\nmemory: user",
+        "disallowedTools: mcp__*, mcp__a, mcp__b__*, Write",
+        "model: Opus[1m]",
+        "model: us.anthropic.claude-sonnet-4-5-20250929-v1:0",
+        "omitClaudeMd: true\nautoCompactWindow: 100000\nobserver: a\nobserveSubagents: true",
+        "tools: Read, Grpe # mdagents: ignore[unknown-tool, retired-tool]",
+        hook("Write|Edit|MultiEdit"),
+        hook("Edit, Write"),
+        hook("Notebook.*|mcp__.*__write"),
+        hook("Task(Get|List)"),
+        hook('"*"'),
+        "hooks:\n  SessionStart:\n    - matcher: startup\n"
+        "      hooks: [{type: agent, prompt: x, model: haiku}]",
+        server("{command: x, env: {API_KEY: '${API_KEY}', KEY_FILE: /run/key}}"),
+        server("{type: http, url: x, headers: {Authorization: 'Bearer ${TOKEN}'}}"),
+        server("\n      type: http\n      url: x\n      tools:\n        - name: y"),
+    ],
+)
+def test_sound_lines_have_no_finding(lines):
+    assert scanned(agent(lines)).findings == ()
+
+
+def test_empty_prompt_warns():
+    assert found(scanned(agent(prompt=" \n"))) == [("empty-prompt", 1)]
+
+
+@pytest.mark.parametrize("name", ["-a", "a" * 257, "__proto__", '"a\\nb"'])
+def test_name_that_the_host_would_drop_blocks(name):
+    assert found(scanned(agent(name=name))) == [("invalid-name", 2)]
+
+
+def test_rules_that_see_all_the_names():
+    write("team/a.md", agent("tools: Agent(helper, helpr, Plan)", name="lead"))
+    write("team/b.md", agent(name="helper"))
+    write("team/c.md", agent("# mdagents: ignore[name-style]", name="Helper"))
+    write("team/d.MD", agent(name="unseen"))
+    write("team/notes.markdown", "Notes")
+    assert rules(mdagents.scan("team")) == [
+        "agent-list-unenforced",
+        "unknown-agent",
+        "names-differ-by-case",
+        "wrong-extension",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("key", "accepted"),
+    [
+        ("emoji", True),
+        ("toolchain", True),
+        ("readonly", False),
+        ("permissions", False),
+        ("toolz", False),
+    ],
+)
+def test_extra_keys_excuse_no_misspelling_and_no_restriction(key, accepted):
+    assert bool(scanned(agent(f"{key}: x"), config={"extra-keys": [key]})) is accepted
+
+
+def test_unknown_key_spells_out_the_setting():
+    assert 'extra-keys = ["emoji"]' in scanned(agent("emoji: x")).findings[0].help
+
+
+def test_options_warns_of_a_tool_whose_server_is_not_given(caplog):
+    scanned(agent("tools: mcp__docs__find, mcp__wiki")).options(
+        mcp_servers={"docs": {"command": "x"}}
+    )
+    assert "`wiki`" in caplog.text
+    assert "`docs`" not in caplog.text

@@ -1,0 +1,1 @@
+"""What the tests, the checks and the benchmarks share."""

@@ -1,0 +1,63 @@
+"""The fixtures of every test."""
+
+import os
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from mdagents import host
+from mdagents.cli import execute
+from support.claude import KEPT_VARIABLES
+from support.model import ScriptedModel
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=300,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """A cleared environment, an empty home folder, and an empty folder in it to work in."""
+    for name in list(os.environ):
+        if name not in KEPT_VARIABLES and not name.startswith("PYTEST"):
+            monkeypatch.delenv(name)
+    folder = tmp_path.resolve() / "home"
+    (folder / "work").mkdir(parents=True)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.chdir(folder / "work")
+    for platform in host.MANAGED_FOLDERS:
+        monkeypatch.setitem(host.MANAGED_FOLDERS, platform, str(tmp_path / "managed"))
+    return folder
+
+
+@pytest.fixture
+def model(home, monkeypatch):
+    with ScriptedModel() as scripted:
+        for name, value in scripted.environment.items():
+            monkeypatch.setenv(name, value)
+        yield scripted
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        try:
+            status = execute([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        return Outcome(status, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,97 @@
+import os
+from pathlib import Path
+
+import pytest
+
+import mdagents
+from mdagents import fixing
+from support.files import GUARD, agent, write
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (agent("allowed-tools: read, Grep # few"), agent("tools: Read, Grep # few")),
+        (agent("disallowed_tools: [bash]"), agent("disallowedTools: [Bash]")),
+        (agent("tools:", "\t- Read"), agent("tools:", "  - Read")),
+        (agent(description="Use when: x # note"), agent(description='"Use when: x" # note')),
+        (agent(description="a --- b"), agent(description='"a --\\u002d b"')),
+        (agent(description="12"), agent(description='"12"')),
+        (
+            agent("tools: Read", description="X\n\n<example>\nuser: y\n</example>"),
+            agent("tools: Read", description="|-\n  X\n\n  <example>\n  user: y\n  </example>"),
+        ),
+        (agent(GUARD.format("x").replace("Bash", "bash")), agent(GUARD.format("x"))),
+        (agent().replace("name: reviewer\n", ""), agent()),
+        (agent().replace("name:", "Name:"), agent()),
+        ("\n<!-- Ours -->\n" + agent(), agent().replace("---", "---\n# <!-- Ours -->", 1)),
+    ],
+)
+@pytest.mark.parametrize(
+    "saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["lf", "windows"]
+)
+def test_only_the_faulty_span_changes(cli, before, after, saved):
+    file = write("team/reviewer.md", saved(before))
+    assert cli("validate", "team", "--fix", "--strict").status == 0
+    assert file.read_bytes() == saved(after).encode()
+    assert cli("validate", "team", "--diff").status == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        agent("tools: Read, Bsah"),
+        agent("tools: Read", "allowed-tools: Bash"),
+        agent("unallowedTools: Bash"),
+        agent("tools: Read", "memroy: user"),
+        agent("mode: subagent"),
+        agent(description="Reviews code.tools: Read"),
+        "\n" + agent("readonly: true"),
+        "---\ntitle: A page\ndescription: Not an agent.\n---\n",
+    ],
+)
+def test_fix_that_could_grant_something_is_not_made(cli, text):
+    file = write("team/reviewer.md", text)
+    assert "0 fixable" in cli("validate", "team", "--fix").out
+    assert file.read_text() == text
+
+
+def test_missing_name_is_not_filled_in_with_one_that_is_taken(cli):
+    write("team/a.md", agent())
+    file = write("team/reviewer.md", text := agent().replace("name: reviewer\n", ""))
+    cli("validate", "team", "--fix")
+    assert file.read_text() == text
+
+
+def test_mode_link_and_body_bytes_stay(cli):
+    body = b"Mixed\r\nends\rand  \n\n\xc3\xa9"
+    real = write("real/a.md", agent("Tools: Read", prompt="").encode() + body)
+    real.chmod(0o640)
+    os.mkdir("team")
+    Path("team/a.md").symlink_to(real)
+    cli("validate", "team", "--fix")
+    assert Path("team/a.md").is_symlink()
+    assert real.read_bytes() == agent("tools: Read", prompt="").encode() + body
+    assert (real.stat().st_mode & 0o777, os.listdir("real")) == (0o640, ["a.md"])
+
+
+def test_file_that_changed_meanwhile_is_left():
+    file = write("team/a.md", agent("Tools: Read"))
+    (repair,) = fixing.repairs(mdagents.scan("team"))
+    file.write_text("theirs")
+    with pytest.raises(OSError, match="changed meanwhile"):
+        fixing.write(repair)
+    assert (file.read_text(), os.listdir("team")) == ("theirs", ["a.md"])
+
+
+def test_maps_are_fixed_too(cli):
+    file = write("a.json", '{"a": {"description": "d", "prompt": "p", "Tools": ["read"]}}')
+    assert cli("validate", file, "--fix", "--strict").status == 0
+    assert file.read_text().endswith('"tools": ["Read"]}}')
+
+
+def test_diff_changes_nothing(cli):
+    file = write("team/a.md", agent("Tools: Read"))
+    status, out, _ = cli("validate", "team", "--fix", "--diff")
+    assert (status, file.read_text()) == (1, agent("Tools: Read"))
+    assert "\n-Tools: Read\n+tools: Read\n" in out

@@ -1,0 +1,150 @@
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from claude_agent_sdk import AgentDefinition
+
+import mdagents
+from support.files import FIXTURES, GUARD, agent, git, repository, trust, write
+
+COMMANDS = [
+    GUARD.format("x"),
+    "mcpServers: [{a: {command: x}}]",
+    "permissionMode: bypassPermissions",
+]
+
+
+def test_map_is_a_plain_sorted_dict_of_the_sdks_definitions():
+    agents = mdagents.load_agents(FIXTURES / "team")
+    assert (type(agents), list(agents)) == (dict, ["fixer", "reviewer", "tester"])
+    assert isinstance(agents["fixer"], AgentDefinition)
+    assert (agents["fixer"].isolation, agents["fixer"].model) == ("worktree", None)
+    assert pickle.loads(pickle.dumps(agents)) == agents
+
+
+def test_changing_the_map_leaves_the_catalog_be():
+    catalog = mdagents.scan(FIXTURES / "team")
+    handed = catalog.options().agents["tester"]
+    handed.tools.append("Write")
+    handed.hooks["PreToolUse"].clear()
+    assert catalog["tester"].tools == ["Bash", "Read"]
+    assert catalog["tester"].hooks["PreToolUse"]
+
+
+def test_options_adds_to_its_keywords():
+    own = {"reviewer": AgentDefinition(description="Mine.", prompt="p")}
+    options = mdagents.scan(FIXTURES / "team").options(model="sonnet", agents=own)
+    assert (options.model, len(options.agents)) == ("sonnet", 3)
+    assert options.agents["reviewer"].description == "Mine."
+
+
+def test_one_error_has_every_blocking_finding_and_the_ways_out():
+    for number in range(30):
+        write(f"team/{number}.md", agent("readonly: true", name=f"a{number}"))
+    with pytest.raises(mdagents.InvalidAgentsError) as raised:
+        mdagents.load_agents("team")
+    text = str(pickle.loads(pickle.dumps(raised.value)))
+    assert (len(raised.value.findings), text.count("readonly")) == (30, 1)
+    assert all(words in text for words in ("30 files", "--fix", "scopes=", "on_error="))
+
+
+def test_same_warning_in_many_files_is_logged_once(caplog):
+    for number in range(30):
+        write(f"team/{number}.md", agent("tools: Read, LS", name=f"a{number}"))
+    mdagents.load_agents("team")
+    assert [(r.name, "30 files" in r.message) for r in caplog.records] == [("mdagents", True)]
+
+
+def test_finding_nothing_logs_where_it_looked(caplog):
+    assert mdagents.load_agents() == {}
+    assert ".claude/agents" in caplog.text
+
+
+def test_faults_of_a_shadowed_definition_never_raise(home):
+    write(".claude/agents/a.md", agent())
+    write(home / ".claude/agents/a.md", agent("readonly: true"))
+    write(home / ".claude/agents/b.md", agent())
+    assert list(mdagents.load_agents()) == ["reviewer"]
+
+
+def test_broken_project_agent_does_not_reveal_user_agent(home):
+    write(".claude/agents/a.md", agent("tools: [Read"))
+    write(home / ".claude/agents/a.md", agent())
+    stand_in = mdagents.load_agents(on_error="skip")["reviewer"]
+    assert (stand_in.tools, stand_in.description[:8]) == ([], "Disabled")
+
+
+def test_stand_in_is_only_for_a_name_that_the_host_would_fill():
+    for name in ("reviewer", "unknown", "Explore"):
+        write(f"team/{name}.md", agent("readonly: true", name=name))
+    write(".claude/agents/a.md", agent())
+    assert list(mdagents.load_agents("team", on_error="skip")) == ["Explore", "reviewer"]
+
+
+@pytest.mark.parametrize("lines", COMMANDS)
+@pytest.mark.parametrize(
+    "how",
+    [
+        {},
+        {"paths": ["."]},
+        {"paths": [".."]},
+        {"paths": [".claude"]},
+        {"add_dirs": ["."], "scopes": []},
+    ],
+)
+def test_untrusted_projects_commands_are_refused(lines, how):
+    write(".claude/agents/a.md", agent(lines))
+    options = dict(how)
+    paths = options.pop("paths", [])
+    assert "reviewer" in mdagents.scan(*paths, **options)
+    with pytest.raises(mdagents.InvalidAgentsError, match="untrusted-project"):
+        mdagents.load_agents(*paths, **options)
+    assert mdagents.load_agents(*paths, **options, trust_project=True)["reviewer"].tools is None
+
+
+def test_naming_the_folder_or_file_is_trusting_it(cli):
+    file = write(".claude/agents/a.md", agent(COMMANDS[0]))
+    assert (
+        mdagents.load_agents(file)["reviewer"].hooks
+        == mdagents.load_agents(file.parent)["reviewer"].hooks
+    )
+    assert (
+        cli("validate").status,
+        cli("export").status,
+        cli("export", "--trust-project").status,
+    ) == (0, 1, 0)
+
+
+def test_trust_is_filed_under_the_main_checkout_and_not_a_parent():
+    write("main/sub/.claude/agents/a.md", agent(COMMANDS[0]))
+    git("worktree", "add", "-q", "../linked", cwd=repository("main"))
+    write("forged/.git", Path("linked/.git").read_text())
+    write("forged/.claude/agents/a.md", agent(COMMANDS[0]))
+
+    def runs(cwd):
+        return mdagents.load_agents(cwd=cwd, on_error="skip")["reviewer"].hooks is not None
+
+    trust(".", "main/sub", "linked")
+    assert (runs("main/sub"), runs("linked/sub")) == (False, False)
+    trust("main")
+    assert (runs("main/sub"), runs("linked/sub"), runs("forged")) == (True, True, False)
+
+
+@pytest.mark.parametrize(
+    ("program", "unwanted"),
+    [
+        ("import mdagents", "pydantic yaml typing"),
+        ("import mdagents.cli", "pydantic yaml"),
+        (
+            f"import mdagents; mdagents.scan({str(FIXTURES / 'team')!r})",
+            "claude_agent_sdk watchfiles rich",
+        ),
+    ],
+)
+def test_heavy_modules_are_imported_only_when_needed(program, unwanted):
+    report = f"import sys; before = set(sys.modules); {program}; print(*set(sys.modules) - before)"
+    modules = subprocess.check_output([sys.executable, "-c", report], text=True).split()
+    assert "mdagents" in modules
+    assert set(unwanted.split()).isdisjoint(modules)
