@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Unpack
 
+from mdagents import collector
 from mdagents.catalog import Catalog
 from mdagents.inventory import take_inventory
 from mdagents.options import Request, ScanOptions, StrPath
@@ -16,7 +17,8 @@ def scan(*paths: StrPath, **options: Unpack[ScanOptions]) -> Catalog:
     A bad file is a finding in the catalog, never an exception. Nothing is run, and the SDK is not
     imported.
     """
-    return Catalog(take_inventory(Request.of(paths, options)))
+    with collector.paused():
+        return Catalog(take_inventory(Request.of(paths, options)))
 
 
 def load_agents(*paths: StrPath, **options: Unpack[ScanOptions]) -> dict[str, "AgentDefinition"]:
@@ -26,7 +28,8 @@ def load_agents(*paths: StrPath, **options: Unpack[ScanOptions]) -> dict[str, "A
     """
     from mdagents.handover import hand_over
 
-    agents = hand_over(scan(*paths, **options))
-    from mdagents.sdk.definitions import definition
+    with collector.paused():
+        agents = hand_over(scan(*paths, **options))
+        from mdagents.sdk.definitions import definition
 
-    return {name: definition(agent) for name, agent in agents.items()}
+        return {name: definition(agent) for name, agent in agents.items()}
