@@ -1,6 +1,6 @@
 """The result of a scan."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, ItemsView, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -36,6 +36,12 @@ class Catalog(Mapping[str, Agent]):
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._agents)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._agents
+
+    def items(self) -> ItemsView[str, Agent]:
+        return self._agents.items()
 
     def __len__(self) -> int:
         return len(self._agents)

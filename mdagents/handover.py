@@ -26,7 +26,7 @@ def log(findings: Sequence[Finding]) -> None:
 
 
 def _with_trust_checked(catalog: Catalog) -> Catalog:
-    drafts = [trust_checked(draft) for draft in catalog.inventory.drafts]
+    drafts = list(map(trust_checked, catalog.inventory.drafts))
     if drafts == catalog.inventory.drafts:
         return catalog
     return Catalog(catalog.inventory._replace(drafts=drafts))

@@ -29,7 +29,7 @@ def execute(argv: list[str]) -> int:
 
 def main() -> None:
     # Nearly everything that a command makes lives until it ends, so collecting is wasted time.
-    gc.set_threshold(500_000)
+    gc.set_threshold(1_000_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     status = execute(sys.argv[1:])

@@ -49,7 +49,7 @@ def unread(draft: Draft) -> list[Draft]:
     return [draft]
 
 
-def _recover(draft: Draft, yaml: str, crlf: bool) -> tuple[Any, Builder]:
+def _recover(draft: Draft, yaml: str, *, is_valid: bool, crlf: bool) -> tuple[Any, Builder]:
     from mdagents.syntax import loose
 
     document, recovery = draft.document, loose.recover(yaml)
@@ -59,7 +59,7 @@ def _recover(draft: Draft, yaml: str, crlf: bool) -> tuple[Any, Builder]:
     if isinstance(data, dict) and (recovery.texts or recovery.tabs):
         data.update({text.key: text.text for text in recovery.texts if text.key in data})
         check_size(data)
-        theirs = loose.host_reading(yaml, crlf)
+        theirs = loose.host_reading(yaml, is_valid=is_valid, crlf=crlf)
         agree = theirs and all(_same(theirs.get(key), data[key]) for key in FIELDS & data.keys())
         report = rules.loose_yaml if agree else rules.misread_yaml
         for text in recovery.texts:
@@ -87,8 +87,8 @@ def _parse(draft: Draft, raw: bytes) -> tuple[Any, Builder]:
     except ReaderError:
         raise
     except YAMLError:
-        pass
-    return _recover(draft, yaml, crlf=b"\r\n" in raw)
+        return _recover(draft, yaml, is_valid=False, crlf=b"\r" in raw)
+    return _recover(draft, yaml, is_valid=True, crlf=b"\r" in raw)
 
 
 def _check_layout(draft: Draft, opening: int, closing: int) -> None:
@@ -105,6 +105,8 @@ def _check_layout(draft: Draft, opening: int, closing: int) -> None:
         parsing.check_swallowed(draft, (opening, closing))
     if root and ("&" in head or "!" in head):
         parsing.check_markers(draft, root)
+    if root and "#" in head and re.search(r"[^ \t\n]#", head):
+        rules.glued_comment(draft, root)
     if root and head.count("\n") > len(draft.data) + 1:
         for _, node in root.value:
             if node.style in ("'", '"') if type(node) is ScalarNode else node.flow_style:

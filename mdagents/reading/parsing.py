@@ -16,9 +16,9 @@ from mdagents.syntax.document import INVISIBLE
 
 
 def has_invisible(draft: Draft, *, suspected: bool = False) -> bool:
-    """libyaml refuses most such characters itself, but takes three of them for line ends."""
+    """libyaml refuses most such characters itself, but lets four of them through."""
     text = draft.document.text
-    if not suspected and not ("\x85" in text or "\u2028" in text or "\u2029" in text):
+    if not suspected and not any(map(text.__contains__, "\x85\u2028\u2029\ufeff")):
         return False
     if (match := re.search(INVISIBLE, text)) is None:
         return False

@@ -85,6 +85,16 @@ def invalid_plugin(_: Draft, span: Span, problem: str) -> Fault:
     )
 
 
+@rule(ERROR)
+def skipped_plugin(_: Draft, span: Span) -> Fault:
+    """A manifest's `agents` has a folder, or a path without `./`. Claude Code then loads none."""
+    return Fault(
+        span,
+        "Claude Code loads no agent of a plugin that lists this",
+        "list each file as `./agents/name.md`, or remove the key to have `agents/` read",
+    )
+
+
 @rule(BLOCKING)
 def invalid_setting(_: Draft, span: Span, problem: str, remedy: str) -> Fault:
     """A settings file is not TOML, or has an unknown setting or a wrong value.

@@ -9,6 +9,7 @@ from mdagents.definition.tools import name_of
 from mdagents.draft import TOP, Draft
 from mdagents.findings import Edit, Span
 from mdagents.rules.rule import BLOCKING, ERROR, WARNING, Fault, rule
+from mdagents.syntax.nodes import every_node
 from mdagents.syntax.quoting import block_or_quote, quote
 from mdagents.wording import code
 
@@ -130,13 +131,34 @@ def unindented_value(draft: Draft, node: Node) -> Fault | None:
     """A quoted text or a list in brackets goes on at the margin, so Claude Code skips the file."""
     span = draft.document.span(node)
     written = draft.written(span)
-    if not (margin := re.search(r"\n(?=[^\s#])(?![\]}]\Z)", written)):
+    if not (margin := re.search(r"\n(?=[^ \t\n#])(?![\]}]\Z)", written)):
         return None
     return Fault(
         (span[0] + margin.end(), span[1]),
         "this line continues a value, but is not indented",
         "indent it; Claude Code skips this file",
-        Edit(span, re.sub(r"\n(?=\S)", "\n  ", written), revives=True),
+        Edit(span, re.sub(r"\n(?=[^ \t\n])", "\n  ", written), revives=True),
+    )
+
+
+@rule(ERROR)
+def glued_comment(draft: Draft, root: Node) -> Fault | None:
+    """No space stands before the `#` that starts a comment, so Claude Code skips the file."""
+    text = list(draft.document.text)
+    for node in every_node(root):
+        if type(node) is ScalarNode:
+            start, end = draft.document.span(node)
+            start = draft.document.text.find("\n", start) + 1 if node.style in ("|", ">") else start
+            text[start:end] = draft.written((start, end)).replace("#", "x")
+    for start, end in draft.document.spans.values():
+        text[start:end] = "x" * (end - start)
+    opening = draft.document.offset(root.start_mark)
+    if not (match := re.compile(r"(?m)^[^#\n]++(?<=[^ \t])#").search("".join(text), opening)):
+        return None
+    span = (match.end() - 1, match.end())
+    remedy = "put a space before it; Claude Code skips this file"
+    return Fault(
+        span, "this comment has no space before it", remedy, Edit(span, " #", revives=True)
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from mdagents import host
 from mdagents.agent import Agent
@@ -208,10 +209,15 @@ def _is_known(draft: Draft, field: str, name: str, known: Collection[str]) -> bo
     return bool(_MCP_ENTRY.fullmatch(name))
 
 
+@lru_cache(maxsize=4096)
+def _is_ordinary(entry: str) -> bool:
+    return entry in host.SUBAGENT_TOOLS or bool(_MCP_ENTRY.fullmatch(entry))
+
+
 def _check_allowed(draft: Draft, agent: Agent, entries: list[str]) -> None:
     known, strangers = draft.settings.known_tools, []
     for entry in dict.fromkeys(entries):
-        if entry in host.SUBAGENT_TOOLS:
+        if _is_ordinary(entry):
             continue
         name = name_of(entry)
         if (name != entry or name == "*" or ")" in name) and ambiguous_tool(draft, "tools", entry):
@@ -252,7 +258,7 @@ def _check_denied(draft: Draft, agent: Agent, entries: list[str]) -> None:
 
 
 def check(draft: Draft, agent: Agent) -> None:
-    if agent.tools and not host.SUBAGENT_TOOLS.issuperset(agent.tools):
+    if agent.tools and not all(map(_is_ordinary, agent.tools)):
         _check_allowed(draft, agent, agent.tools)
     if agent.disallowedTools:
         _check_denied(draft, agent, agent.disallowedTools)

@@ -127,7 +127,10 @@ class Discovery:
         manifest = plugins.read_manifest(root, self._request.cwd)
         self.problems += manifest.problems
         self.manifests.append(str(root / plugins.MANIFEST))
-        files = [_file(path) for path in manifest.files]
+        files: list[File] = []
+        for path in manifest.paths:
+            is_folder = os.path.isdir(path)
+            files += self._walk(Source("", path, hosted=True)).files if is_folder else [_file(path)]
         return Source("plugin", str(root / "agents"), PLUGIN, files, True, None, manifest.plugin)
 
     def _add_plugin(self, root: Path) -> None:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from mdagents import disk, places
 from mdagents.draft import TOP, Draft
 from mdagents.limits import LimitError
-from mdagents.rules.files import invalid_plugin
+from mdagents.rules.files import invalid_plugin, skipped_plugin
 from mdagents.source import Plugin
 
 MANIFEST = os.path.join(".claude-plugin", "plugin.json")
@@ -18,8 +18,8 @@ MARKETPLACE = os.path.join(".claude-plugin", "marketplace.json")
 
 class Manifest(NamedTuple):
     plugin: Plugin
-    # The files that it lists in place of `agents/`.
-    files: list[str]
+    # The files and folders that it lists in place of `agents/`.
+    paths: list[str]
     problems: list[Draft]
 
 
@@ -57,8 +57,10 @@ def read_manifest(root: Path, cwd: Path) -> Manifest:
     files = []
     for entry in listed if isinstance(listed, list) else [] if listed is None else [listed]:
         path = _inside(root, entry)
-        if path and path.suffix == ".md" and os.path.lexists(path):
+        if path and (os.path.isdir(path) or (path.suffix == ".md" and os.path.lexists(path))):
             files.append(str(path))
+            if os.path.isdir(path) or not entry.startswith("./"):
+                skipped_plugin(draft, draft.word(entry, "agents"))
         else:
             problem = f"{json.dumps(entry)[:80]} is not a `.md` file in this plugin"
             invalid_plugin(draft, draft.word(str(entry), "agents"), problem)

@@ -15,8 +15,8 @@ from mdagents.syntax import nodes
 
 KeyPath = tuple[str | int, ...]
 
-# Characters that libyaml refuses, or takes for line ends where editors and Claude Code do not.
-INVISIBLE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]"
+# Characters that libyaml refuses, or reads otherwise than editors and Claude Code do.
+INVISIBLE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
 _CONTEXT = 80
 
 

@@ -26,7 +26,9 @@ class Fences(YAMLHandler):
         closing = self.FM_BOUNDARY.search(text, opening)
         if closing is None:
             raise ValueError("the frontmatter is never closed")
-        return text[: closing.end()], text[closing.end() :]
+        # The usual line ends are left out here, so that stripping does not copy the body again.
+        start = closing.end() + 1 + text.startswith("\n\n", closing.end())
+        return text[: closing.end()], text[start : len(text) - text.endswith("\n")]
 
 
 FENCES = Fences()

@@ -23,6 +23,8 @@ from mdagents.syntax.quoting import quote
 _ENTRY = re.compile(r"^(?:(description):[ \t\n]++|([A-Za-z_][\w-]*+):[ \t]++)(?=\S)", re.MULTILINE)
 _INDENTED_LINES = re.compile(r".*+(?:\n(?:[ \t].*+|(?=\n)))*+")
 _KEY_LINE = re.compile(r"""[\w"'][^:]{0,40}:(?:\s|$)|[\w-]*+:(?!//)""")
+_JUST_WORDS = re.compile(r"\w[\w ,.-]*+\n*+")
+_ANCHOR, _ALIAS = re.compile(r"&([\w-]+)"), re.compile(r"\*([\w-]+)")
 _TABS = re.compile(r"^\t++", re.MULTILINE)
 # In these, a value that opens with punctuation is a damaged list or mapping, not text.
 _STRUCTURED = FIELDS - {"description", "initialPrompt", "observerMessage"}
@@ -54,7 +56,7 @@ def field_at_start(line: str) -> str | None:
 
 
 def _untabbed(text: str) -> str:
-    return _TABS.sub(lambda tabs: "  " * len(tabs[0]), text)
+    return _TABS.sub(lambda tabs: "  " * len(tabs[0]), text) if "\t" in text else text
 
 
 def _description_end(yaml: str, start: int) -> int:
@@ -79,6 +81,8 @@ def _description_end(yaml: str, start: int) -> int:
 
 def _is_yaml(lead: str, value: str, anchors: set[str]) -> bool:
     """Whether YAML takes all of this value as its author meant it. `lead` is `key: `."""
+    if _JUST_WORDS.fullmatch(value):
+        return True
     if re.match(r"[*&]([\w-]+)", value) and value[1:].split()[0] in anchors:
         return True
     entry, is_description = _untabbed(lead + value), lead.startswith("description:")
@@ -97,7 +101,7 @@ def _is_yaml(lead: str, value: str, anchors: set[str]) -> bool:
 
 def _meaning(written: str) -> str:
     first, _, rest = written.partition("\n")
-    lines = [line.rstrip() for line in dedent(rest).split("\n")]
+    lines = [line.rstrip() for line in dedent(rest).split("\n")] if rest else []
     if rest and "<example" not in written and not re.search(r"\n(?![ \t]+[^\s*-])", written):
         written = " ".join([first.rstrip(), *map(str.strip, lines)])
     elif rest:
@@ -127,7 +131,7 @@ def _loose_text(entry: re.Match[str], anchors: set[str]) -> LooseText | None:
     elif is_yaml or "\n" in yaml[start:end].rstrip():
         return None
     written = yaml[start:end].rstrip()
-    if "\n" not in written and "\\n" not in written:
+    if "#" in written and "\n" not in written and "\\n" not in written:
         written = re.split(r"(?<=[ \t])#(?:\s|$)", written, maxsplit=1)[0].rstrip()
     damaged = key in _STRUCTURED and not written[:1].isalpha() and written != "*"
     unclosed = written[:1] in "\"'" and written.count(written[:1]) < 2
@@ -143,7 +147,7 @@ def _loose_text(entry: re.Match[str], anchors: set[str]) -> LooseText | None:
 def recover(yaml: str) -> Recovery:
     if yaml.count("\n") > limits.NODES:
         raise LimitError(f"{limits.NODES:,} lines of frontmatter that is not valid YAML")
-    anchors = set(re.findall(r"&([\w-]+)", yaml)) & set(re.findall(r"\*([\w-]+)", yaml))
+    anchors = set(_ANCHOR.findall(yaml)) & set(_ALIAS.findall(yaml))
     texts: list[LooseText] = []
     pieces, done, seen = [], 0, set()
     for entry in _ENTRY.finditer(yaml):
@@ -157,10 +161,14 @@ def recover(yaml: str) -> Recovery:
             done = loose.span[1]
             texts.append(loose)
     masked = "".join([*pieces, yaml[done:]])
-    return Recovery(_untabbed(masked), texts, [tabs.span() for tabs in _TABS.finditer(masked)])
+    return Recovery(
+        _untabbed(masked),
+        texts,
+        [tabs.span() for tabs in _TABS.finditer(masked)] if "\t" in masked else [],
+    )
 
 
-def host_reading(yaml: str, crlf: bool) -> dict[str, Any]:
+def host_reading(yaml: str, *, is_valid: bool, crlf: bool) -> dict[str, Any]:
     """What Claude Code makes of this frontmatter. Nothing, if it gives up.
 
     It tries once more with tabs as spaces, and with quotes around every top-level value that has
@@ -171,16 +179,16 @@ def host_reading(yaml: str, crlf: bool) -> dict[str, Any]:
         value = entry[2]
         wrapped = value[0] in "\"'" and value[-1] == value[0]
         is_list = value[0] == "[" and value[-1] == "]" and _is_yaml("key: ", value, set())
-        if wrapped or is_list or not re.search(r"[][{}*&#!|>%@`]|: ", value):
+        if wrapped or is_list or not (": " in value or re.search(r"[][{}*&#!|>%@`]", value)):
             return entry[0]
         if crlf and not re.fullmatch(r"[\w@`%](?:(?! #).)*+", value):
             return f"{entry[1]}: @"
         return f"{entry[1]}: {quote(value)}"
 
     second_try = re.sub(r"(?m)^([A-Za-z_-]++):[ \t]++(.++)", quoted, _untabbed(yaml))
-    for attempt in (yaml, second_try):
-        with suppress(YAMLError, LimitError):
-            root = nodes.compose(attempt)
-            data = nodes.Builder().build(root) if root else None
-            return data if isinstance(data, dict) else {}
-    return {}
+    try:
+        root = nodes.compose(yaml if is_valid else second_try)
+        data = nodes.Builder().build(root) if root else None
+    except (YAMLError, LimitError):
+        return {}
+    return data if isinstance(data, dict) else {}

@@ -82,7 +82,7 @@ class Builder:
     def _mapping(self, node: Node, at: tuple[str | int, ...]) -> dict[str, Any]:
         data: dict[str, Any] = {}
         for key_node, value in node.value:
-            key = key_text(key_node)
+            key = key_node.value if type(key_node) is ScalarNode else key_text(key_node)
             if key in data:
                 self.repeated.append(((*at, key), key_node))
             is_scalar = type(value) is ScalarNode

@@ -9,6 +9,8 @@ from mdagents.syntax.document import INVISIBLE
 def quote(text: str) -> str:
     """On one line, in double quotes."""
     quoted = json.dumps(text, ensure_ascii=False)
+    if quoted.isprintable() and "---" not in quoted:
+        return quoted
     # Claude Code ends the frontmatter at any "---", even inside quotes.
     return re.sub(rf"{INVISIBLE}|(?<=--)-", lambda char: f"\\u{ord(char[0]):04x}", quoted)
 

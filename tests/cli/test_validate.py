@@ -107,7 +107,7 @@ def test_text_from_a_file_stays_text(cli, call):
 @pytest.mark.parametrize(
     "lines",
     [
-        "mcpServers:\n  - a:\n      command: x\n      args: [--api-key, hunter2hunter2]\nTools: Read",
+        "mcpServers:\n  - a:\n     command: x\n     args: [--key, hunter2hunter2]\nTools: Read",
         "mcpServers: [{a: {command: x, env: {TOKEN: hunter2hunter2}, zzz: 1}}]",
         "mcpServers:\n- a:\n    env:\n      TOKEN: hunter2hunter2: x",
         "mcp_servers: [{a: {command: x, env: {TOKEN: hunter2hunter2}}}]",

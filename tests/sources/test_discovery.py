@@ -111,6 +111,13 @@ def test_repository_of_plugins_has_agents_and_no_skills_or_commands(home):
     assert list(mdagents.scan("repo/plugins/two/more/b.md")) == ["two:reviewer"]
 
 
+def test_manifest_that_lists_a_folder_loads_with_an_error():
+    plugin("p", agents=["./agents"])
+    write("p/agents/a.md", agent())
+    catalog = mdagents.scan("p")
+    assert (list(catalog), rules(catalog)) == (["p:reviewer"], ["skipped-plugin"])
+
+
 def test_marketplace_lists_plugins_that_have_no_manifest():
     write("repo/.claude-plugin/marketplace.json", '{"plugins": [{"source": "./one"}]}')
     write("repo/one/agents/a.md", agent())

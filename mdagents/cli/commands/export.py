@@ -2,6 +2,7 @@
 
 import logging
 from argparse import Namespace
+from json import dumps
 
 from mdagents.cli import console
 from mdagents.cli.console import CommandError
@@ -26,9 +27,12 @@ def run(arguments: Namespace) -> int:
         raise CommandError(f"nothing was exported; {remedy}\n{details}", status=1) from None
     finally:
         logger.removeHandler(handler)
-    exported = {}
-    for name, agent in agents.items():
+    # One agent at a time, so that the whole text is never in memory.
+    console.write("{")
+    for number, (name, agent) in enumerate(agents.items(), 1):
         fields = agent.export()
-        exported[name] = {key: fields[key] for key in HANDED_OVER if key in fields}
-    console.write_json(exported, indent=True)
+        lines = (f"    {dumps(key)}: {dumps(fields[key])}" for key in HANDED_OVER if key in fields)
+        body = ",\n".join(lines)
+        console.write(f"  {dumps(name)}: {{\n{body}\n  }}{',' * (number < len(agents))}")
+    console.write("}")
     return 0
