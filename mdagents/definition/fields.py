@@ -53,6 +53,8 @@ def _model(name: str) -> str | None:
 
 
 def _number(value: object) -> object:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
     return int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 20 else value
 
 

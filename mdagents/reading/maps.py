@@ -16,6 +16,7 @@ from mdagents.reading import parsing
 from mdagents.reading.checking import fits
 from mdagents.reading.entries import check_entry, check_shape
 from mdagents.rules import fields as field_rules
+from mdagents.rules import swallowing
 from mdagents.rules import syntax as rules
 from mdagents.rules.keys import field_meant
 from mdagents.spelling import intended
@@ -58,7 +59,7 @@ def _load(draft: Draft, is_json: bool) -> tuple[Any, Repeats]:
     except ValueError as error:
         remedy = "JSON takes double quotes, no comments, and no comma after the last item"
         problem = f"not valid JSON: {getattr(error, 'msg', 'a number is too long')}"
-        rules.invalid_syntax(draft, getattr(error, "pos", 0), problem, remedy)
+        parsing.report_syntax(draft, getattr(error, "pos", 0), problem, remedy)
     return None, []
 
 
@@ -98,7 +99,7 @@ def _check_yaml(draft: Draft) -> None:
     if node is None or not draft.data:
         return
     parsing.check_markers(draft, node)
-    parsing.check_swallowed(draft, draft.document.span(node))
+    swallowing.check(draft, draft.document.span(node))
     left_blank = draft.data.get("tools", []) is None and draft.value("tools") == draft.key("tools")
     if left_blank and draft.dialect is MAP:
         draft.data = {**draft.data, "tools": ""}
@@ -110,7 +111,12 @@ def read(file: Draft, text: str, is_json: bool, read_bytes: disk.ReadBytes) -> l
     data, repeats = _load(file, is_json)
     if not file.blocked and not isinstance(data, dict):
         remedy = "write each agent under its name, or `{}` for none"
-        rules.invalid_syntax(file, 0, "the file is not a mapping of agents", remedy)
+        rules.invalid_syntax(
+            file,
+            0,
+            "the file is empty" if not text.strip() else "the file is not a mapping of agents",
+            remedy,
+        )
     if file.blocked:
         return [file]
 

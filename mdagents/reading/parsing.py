@@ -7,7 +7,6 @@ from yaml import MarkedYAMLError, Node
 
 from mdagents import limits
 from mdagents.draft import Draft
-from mdagents.findings import Span
 from mdagents.limits import LimitError
 from mdagents.rules import syntax as rules
 from mdagents.rules.files import past_limit
@@ -24,6 +23,21 @@ def has_invisible(draft: Draft, *, suspected: bool = False) -> bool:
         return False
     problem = f"the invisible character U+{ord(match[0]):04X} cannot stand in YAML"
     return rules.invalid_syntax(draft, match.start(), problem, "delete it")
+
+
+def report_syntax(draft: Draft, offset: int, problem: str, remedy: str) -> None:
+    """A parser names the character that it stopped at. The cause is often one of a few habits."""
+    document = draft.document
+    number, _ = document.position(offset)
+    line = draft.written(document.line(number))
+    near = draft.written((document.line(max(number - 1, 1))[0], document.line(number)[1]))
+    if line.startswith("```"):
+        remedy = "remove the Markdown code fence around the text"
+    elif re.search(r"(?m)(?:^ *+|:)\xa0", near):
+        remedy = "replace the no-break spaces (U+00A0) here and above with ordinary ones"
+    elif re.match(r" *+\t", line) and "YAML" in problem:
+        remedy = "indent with spaces, not tabs"
+    rules.invalid_syntax(draft, offset, problem, remedy)
 
 
 def report_error(draft: Draft, error: Exception) -> None:
@@ -52,7 +66,7 @@ def report_error(draft: Draft, error: Exception) -> None:
         remedy = "write `key: value`, with a space; if this is the prompt, put `---` above it"
     else:
         remedy = "check the indentation and brackets, and put text with punctuation in quotes"
-    rules.invalid_syntax(draft, offset, f"not valid YAML: {problem}", remedy)
+    report_syntax(draft, offset, f"not valid YAML: {problem}", remedy)
 
 
 def parse(draft: Draft) -> tuple[Any, nodes.Builder]:
@@ -67,14 +81,3 @@ def check_markers(draft: Draft, root: Node) -> None:
     for node in nodes.every_node(root):
         if yaml.startswith(("&", "!"), node.start_mark.index):
             rules.yaml_marker(draft, node)
-
-
-def check_swallowed(draft: Draft, within: Span) -> None:
-    text = draft.written(within)
-    for field in rules.SHAPES:
-        if f"{field[1:]}:" not in text or field in draft.data or field not in draft.dialect.keys:
-            continue
-        # Hooks and metadata have a `model` of their own.
-        rules.swallowed_field(
-            draft, field, draft.value("description") if field == "model" else within
-        )

@@ -1,94 +1,15 @@
-"""Fences and YAML: where what is read may not be what was written."""
+"""YAML, where what is read may not be what was written."""
 
 import re
 
 from yaml import Node, ScalarNode
 
-from mdagents import host, limits
-from mdagents.definition.tools import name_of
-from mdagents.draft import TOP, Draft
+from mdagents.draft import Draft
 from mdagents.findings import Edit, Span
 from mdagents.rules.rule import BLOCKING, ERROR, WARNING, Fault, rule
 from mdagents.syntax.nodes import every_node
 from mdagents.syntax.quoting import block_or_quote, quote
 from mdagents.wording import code
-
-
-@rule(BLOCKING)
-def broken_fence(_: Draft) -> Fault:
-    """A file has field lines near its top, but does not open with `---`.
-
-    Claude Code skips it. An empty file is broken in the same way.
-    """
-    return Fault(
-        TOP,
-        "the file does not open with `---`",
-        "make the first line exactly `---`, and close the fields with another; Claude Code skips "
-        "this file",
-    )
-
-
-@rule(BLOCKING)
-def unclosed_fence(_: Draft, opening: int) -> Fault:
-    """The frontmatter is never closed, so fields cannot be told from the prompt."""
-    return Fault(
-        (opening, opening + 3),
-        "the frontmatter is never closed",
-        "put `---` on a line of its own, not indented, after the last field",
-    )
-
-
-@rule(ERROR)
-def text_before_fence(draft: Draft, opening: int) -> Fault:
-    """Blank lines or comments stand before the opening `---`, so Claude Code skips the file.
-
-    The fix moves the fence to the top, and keeps the comments inside the frontmatter.
-    """
-    lines = [line.strip() for line in draft.document.text[:opening].split("\n")]
-    comments = "".join(f"\n{'# ' * (line[0] != '#')}{line}" for line in lines if line)
-    return Fault(
-        (0, opening),
-        "there is text or a blank line before the opening `---`",
-        "make `---` the very first line; Claude Code skips this file",
-        None if "---" in comments else Edit((0, opening + 3), f"---{comments}", revives=True),
-    )
-
-
-@rule(ERROR)
-def bare_line_ends(_: Draft) -> Fault:
-    """Lines end in a lone carriage return, so Claude Code skips the file."""
-    return Fault(TOP, "lines end in a lone CR", "save with LF or CRLF; Claude Code skips this file")
-
-
-@rule(WARNING)
-def long_fence(draft: Draft, span: Span) -> Fault:
-    """The closing fence has more than three dashes. Claude Code puts the rest in the prompt."""
-    return Fault(
-        span,
-        "the closing fence is longer than `---`",
-        "write `---`; Claude Code starts the prompt with the other dashes",
-        Edit(span, "---"),
-    )
-
-
-@rule(ERROR)
-def dashes_in_frontmatter(draft: Draft, offset: int) -> Fault:
-    """`---` stands inside the frontmatter, where Claude Code takes it for the end.
-
-    Every field after it is lost. If that is `tools`, the agent gets every tool.
-    """
-    span, description = draft.value("description"), draft.data.get("description")
-    fix = None
-    if isinstance(description, str) and span[0] <= offset < span[1]:
-        line_end = "\n" * draft.written(span).endswith("\n")
-        fix = Edit(span, quote(description) + line_end, revives=True)
-    return Fault(
-        (offset, offset + 3),
-        "`---` inside the frontmatter",
-        "use other punctuation; Claude Code ends the frontmatter here and loses the fields below, "
-        "so the agent may get every tool",
-        fix,
-    )
 
 
 @rule(BLOCKING)
@@ -200,62 +121,6 @@ def yaml_marker(draft: Draft, node: Node) -> Fault | None:
         f"YAML drops a word that starts with `{marker[0][0]}`",
         "remove that character, or put the value in quotes",
     )
-
-
-_ANY = r"[ \t]*+\S"
-_LIST = r"[ \t]*+(?:\n[ \t]*+-[ \t]++)?+(?P<list>.{0,2000}+)"
-# What has to follow a field's name for it to be that field, and not prose.
-SHAPES = {
-    "tools": _LIST,
-    "disallowedTools": r"\s*+\S",
-    "permissionMode": _ANY,
-    "maxTurns": _ANY,
-    "isolation": r"""[ \t]*+["']?(?:worktree|remote)\b""",
-    "hooks": r"""\s*+\{?\s*+["']?(?:Pre|Post|Permission|Stop|Subagent|Session|UserPrompt)\w*+\W""",
-    "model": rf"[ \t]++(?:{'|'.join(host.MODEL_ALIASES)}|claude-[\w.-]++)[ \t]*+(?:\n|\Z)",
-}
-# A line that is wholly a comment about a field, or a field with its value in closed quotes.
-_DELIBERATE = re.compile(
-    rf"""^[ \t]*+(?:#[ \t#]*+(?:{"|".join(SHAPES)}):.*+"""
-    r"""|[\w-]++:[ \t]++(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\n]|'')*+')[ \t]*+$)""",
-    re.MULTILINE,
-)
-
-
-def _is_tool_list(text: str, starts_line: bool) -> bool:
-    text = re.sub(r"\([^()]*+\)", "", text).partition(" #")[0].strip()
-    if text.startswith(("name:", "[{")):  # An MCP server's own `tools`.
-        return False
-    if starts_line or text in ("[]", '""', ""):
-        return starts_line or bool(text)
-    names = [name_of(word) for word in re.findall(r"""[^\s,\[\]"']+""", text)]
-    known = [name in host.TOOL_NAMES or name.startswith("mcp__") for name in names]
-    return 2 * sum(known) > len(known) or (any(known) and text.count(",") + 1 == len(known))
-
-
-@rule(BLOCKING)
-def swallowed_field(draft: Draft, field: str, within: Span) -> Fault | None:
-    """A restricting field stands inside another value or a comment, and is otherwise absent.
-
-    It was indented too far, or the line break before it was lost. The agent would run without it.
-    """
-    text = _DELIBERATE.sub(lambda line: " " * len(line[0]), draft.written(within))
-    # A slip that indents the line can have taken the place of its first letter.
-    key = rf"(?:{field[0]}|(?<=\n[ \t])){field[1:]}:"
-    for count, match in enumerate(re.finditer(f"{key}(?={SHAPES[field]})", text)):
-        before = text[max(0, match.start() - 40) : match.start()].rstrip(" \t")
-        if (
-            field != "tools"
-            or count > limits.FINDINGS
-            or _is_tool_list(match["list"], before.endswith("\n"))
-        ):
-            return Fault(
-                (within[0] + match.start(), within[0] + match.end()),
-                f"`{field}:` stands inside another value, so it has no effect",
-                f"start a line with it, level with `description`. If it is only text, set "
-                f"`{field}` as well, or put the text in quotes on one line",
-            )
-    return None
 
 
 @rule(WARNING)

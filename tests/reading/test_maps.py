@@ -96,6 +96,23 @@ def test_bad_json_blocks_at_its_line(text, expected):
     assert (found(catalog), len(catalog)) == ([expected], 0)
 
 
+@pytest.mark.parametrize(
+    ("file", "text", "cause"),
+    [
+        ("a.json", "```json\n{}\n```", "code fence"),
+        ("a.yaml", "```yaml\na: {}\n```", "code fence"),
+        ("a.yaml", "a:\xa0b\nc: d", "no-break"),
+        ("a.yaml", "a:\n\tprompt: p", "tabs"),
+        ("a.yaml", "\n", "empty"),
+        ("a.md", "", "empty"),
+        ("a.md", agent("tools:\xa0Read"), "no-break"),
+    ],
+)
+def test_message_names_the_cause(file, text, cause):
+    (finding,) = scanned(text, file).findings
+    assert cause in finding.message + finding.help
+
+
 def test_blank_tools_in_a_yaml_map_is_none_and_null_is_all():
     text = (
         "a: {description: d, prompt: p, tools: null}\nb:\n  description: d\n  prompt: p\n  tools:\n"

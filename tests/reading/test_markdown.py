@@ -122,6 +122,10 @@ def test_values_that_only_a_file_may_spell_so_are_normalised():
     assert (loaded.model, loaded.skills) == (None, ["a", "b"])
 
 
+def test_whole_number_may_have_a_point():
+    assert scanned(agent("maxTurns: 20.0"))["reviewer"].maxTurns == 20
+
+
 def test_metadata_is_kept_as_written():
     loaded = scanned(agent("version: 1.10", "tags: [a]", "x-owner: me"))["reviewer"]
     assert loaded.metadata == {"version": "1.10", "tags": ["a"], "x-owner": "me"}
