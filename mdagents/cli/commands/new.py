@@ -1,5 +1,6 @@
 """`mdagents new`."""
 
+import sys
 from argparse import Namespace
 from pathlib import Path
 
@@ -40,7 +41,7 @@ def _text(arguments: Namespace, named_by_file: bool) -> str:
         description = f"Use when asked for the {name} agent."
     fields = [] if named_by_file else [f"name: {name_or_quote(name)}"]
     fields += [f"description: {quote(description)}", *([f"tools: {tools}"] if tools else [])]
-    prompt = f"You are the {name} agent. Do the task you are given, and report what you found."
+    prompt = f"You are the {name} agent. Do the task, and report what you found."
     return "\n".join(["---", *fields, "---", prompt, ""])
 
 
@@ -78,6 +79,8 @@ def run(arguments: Namespace) -> int:
             f"{shown(path)} was not written: {printable(str(error.strerror))}"
         ) from None
     console.write(shown(path))
+    if sys.stdout.isatty():
+        console.complain("now write its prompt; `mdagents validate` checks the file")
     if "\\n" in (arguments.description or ""):
         console.complain("the `\\n` in the description will be read as a line break")
     return 0
