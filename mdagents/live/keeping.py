@@ -62,7 +62,7 @@ def looks_unfinished(old: Catalog, new: Catalog) -> bool:
         if now is not was and (
             now is None
             or now.origin != was.origin
-            or now.model_fields_set < was.model_fields_set
+            or not now.model_fields_set >= was.model_fields_set
             or (now.prompt != was.prompt and was.prompt.startswith(now.prompt))
         ):
             return True

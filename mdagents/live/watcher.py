@@ -83,6 +83,10 @@ class LiveAgents:
         return self.__enter__()
 
     async def __aexit__(self, *_: object) -> None:
+        self._stop.set()
+        # A callback may be waiting for this very loop.
+        while not self._snapshot.outdated.done():
+            await asyncio.wrap_future(self._snapshot.outdated)
         self.__exit__()
 
     def __iter__(self) -> "_Changes":
@@ -150,7 +154,9 @@ class LiveAgents:
                 )
             elif inspect.iscoroutine(outcome):
                 asyncio.run(outcome)
-        except Exception as error:
+        except (
+            BaseException
+        ) as error:  # On this thread even SystemExit would end only the watching.
             report(error)
 
 

@@ -18,11 +18,12 @@ from claude_agent_sdk import ClaudeAgentOptions
 
 from mdagents import disk, host, places
 from mdagents.agent import Agent
-from mdagents.definition.tools import api_name, bracketed, split_entries, tool_of
+from mdagents.definition.tools import api_name, bracketed, tool_of
 from mdagents.handover import logger
 from mdagents.references import references_folder
 from mdagents.result import SubagentError, SubagentResult
 from mdagents.sdk.definitions import WholeDefinition
+from mdagents.sdk.parent_rules import folder_of, path_rule, rules_of
 from mdagents.wording import code, listed
 
 # The servers that `subagent_tools` made. A child does not get them, or calls could nest for ever.
@@ -39,9 +40,9 @@ _CONTRACT = (
 
 
 def _check_callable(agent: Agent, parent: ClaudeAgentOptions) -> None:
-    for rule in _denied_by(parent):
+    for rule in rules_of(parent):
         if tool_of(rule) == "Agent" and agent.name in bracketed(rule):
-            raise SubagentError(f"the parent's options deny {code(rule)}")
+            raise SubagentError(f"the parent's rules deny {code(rule)}")
     if "agent" in parent.extra_args:
         raise SubagentError(
             "the parent runs as an agent, whose limits a call cannot inherit; "
@@ -54,23 +55,18 @@ def _check_callable(agent: Agent, parent: ClaudeAgentOptions) -> None:
         raise SubagentError(f"the agent and the parent each define the MCP server {listed(both)}")
 
 
-def _denied_by(parent: ClaudeAgentOptions) -> list[str]:
-    return split_entries(",".join(parent.disallowed_tools))
-
-
 def _withheld(parent: ClaudeAgentOptions) -> list[str]:
     """Claude Code hands the search tools to any agent that names them, even past a denial."""
     lacking = [
         tool
         for tool in host.SEARCH_TOOLS
-        if tool in _denied_by(parent)
-        or (isinstance(parent.tools, list) and tool not in parent.tools)
+        if tool in rules_of(parent) or (isinstance(parent.tools, list) and tool not in parent.tools)
     ]
     return [*sorted(host.MAIN_THREAD_TOOLS), *lacking]
 
 
 def _skills(agent: Agent, parent: ClaudeAgentOptions) -> Iterator[str]:
-    cwd = Path(os.path.realpath(parent.cwd or "."))
+    cwd = folder_of(parent)
     homes = [
         *(folder / ".claude" for folder in places.project_folders(cwd)),
         places.claude_folder(),
@@ -102,16 +98,12 @@ def _definition(agent: Agent, parent: ClaudeAgentOptions, references: Path | Non
     fields["description"] += f" ({uuid4()})"
     fields["disallowedTools"] = [*(agent.disallowedTools or ()), *_withheld(parent)]
     if agent.tools is not None:
-        fields["tools"] += [f"mcp__{api_name(name)}" for name in agent.servers]
+        fields["tools"] += [
+            f"mcp__{api_name(name)}" for name, inline in agent.servers.items() if inline
+        ]
     if stops := fields.get("hooks", {}).pop("SubagentStop", None):
         fields["hooks"]["Stop"] = [*fields["hooks"].get("Stop", ()), *stops]
     return WholeDefinition(**fields)
-
-
-def _read_rule(folder: Path) -> str:
-    # A rule is a pattern in a list of rules, so anything but plain characters has to go.
-    path = re.sub(r"[^\w /.-]", "?", folder.as_posix().replace(":/", "/"))
-    return f"Read(//{path.lstrip('/')}/**)"
 
 
 def child_options(agent: Agent, parent: ClaudeAgentOptions, scratch: Path) -> ClaudeAgentOptions:
@@ -133,7 +125,8 @@ def child_options(agent: Agent, parent: ClaudeAgentOptions, scratch: Path) -> Cl
     servers = parent.mcp_servers
     if isinstance(servers, dict):
         servers = {n: s for n, s in servers.items() if s.get("instance") not in AGENT_SERVERS}
-    model = agent.resolve_model(parent.model or "inherit", env={**os.environ, **parent.env})
+    main_model = parent.extra_args.get("model") or parent.model or "inherit"
+    model = agent.resolve_model(main_model, env={**os.environ, **parent.env})
     return replace(
         parent,
         agents={**(parent.agents or {}), agent.name: _definition(agent, parent, references)},
@@ -141,7 +134,10 @@ def child_options(agent: Agent, parent: ClaudeAgentOptions, scratch: Path) -> Cl
         model=None if model == "inherit" else model,
         effort=cast(Any, agent.effort) if isinstance(agent.effort, str) else parent.effort,
         max_turns=min(filter(None, [agent.maxTurns, parent.max_turns]), default=None),
-        allowed_tools=[*parent.allowed_tools, *([_read_rule(references)] if references else [])],
+        allowed_tools=[
+            *parent.allowed_tools,
+            *([path_rule("Read", references, "**")] if references else []),
+        ],
         mcp_servers=servers,
         hooks={e: h for e, h in (parent.hooks or {}).items() if e in host.TOOL_EVENTS} or None,
         output_format={"type": "json_schema", "schema": SubagentResult.model_json_schema()},

@@ -1,8 +1,8 @@
 """A client whose conversation picks up edited agents."""
 
+import os
 from collections.abc import AsyncIterable, AsyncIterator
-from dataclasses import replace
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 import anyio
@@ -13,17 +13,22 @@ from claude_agent_sdk import (
     Message,
     PermissionMode,
     ResultMessage,
-    SystemMessage,
 )
 
-from mdagents.sdk.definitions import WholeDefinition
+from mdagents.sdk.carried import Carried
+
+if TYPE_CHECKING:
+    from mdagents.live.watcher import LiveAgents
 
 _Prompt = str | AsyncIterable[dict[str, Any]]
 
 
-class _Live(Protocol):
-    @property
-    def agents(self) -> dict[str, AgentDefinition]: ...
+def _is_callers_own(definition: AgentDefinition, live: "LiveAgents") -> bool:
+    """As against an earlier copy of what is being watched."""
+    origin = getattr(definition, "origin", None)
+    if origin is None or origin.scope == "code":
+        return True
+    return origin.file not in live.catalog.inventory.files and os.path.exists(origin.file)
 
 
 class LiveClient(ClaudeSDKClient):
@@ -33,17 +38,15 @@ class LiveClient(ClaudeSDKClient):
     that finds the conversation at rest reconnects with `resume`, which keeps the history.
     """
 
-    def __init__(self, live: _Live, options: ClaudeAgentOptions | None = None) -> None:
+    def __init__(self, live: "LiveAgents", options: ClaudeAgentOptions | None = None) -> None:
         super().__init__(options)
         self._live = live
-        # Definitions from code beat files. Those that mdagents loaded earlier are out of date.
-        self._own_agents = {
-            name: agent
-            for name, agent in (self.options.agents or {}).items()
-            if not isinstance(agent, WholeDefinition) or name not in live.agents
-        }
+        if "no-session-persistence" in self.options.extra_args:
+            raise ValueError("LiveClient resumes a saved session; remove `no-session-persistence`")
+        given = self.options.agents or {}
+        self._own_agents = {n: each for n, each in given.items() if _is_callers_own(each, live)}
+        self._carried = Carried(self.options)
         self._connected_with: dict[str, AgentDefinition] | None = None
-        self._session: str | None = None
         self._unanswered: list[str] = []
         self._connections = 0
         self._switched_off: set[str] = set()
@@ -51,7 +54,7 @@ class LiveClient(ClaudeSDKClient):
 
     async def connect(self, prompt: _Prompt | None = None) -> None:
         agents = self._live.agents
-        self.options = replace(self.options, agents={**agents, **self._own_agents} or None)
+        self.options = self._carried.options_with({**agents, **self._own_agents})
         self._unanswered = []
         await super().connect(self._tracked(prompt) if isinstance(prompt, AsyncIterable) else None)
         self._connected_with = agents
@@ -84,29 +87,17 @@ class LiveClient(ClaudeSDKClient):
     async def _reconnect(self) -> None:
         self._connections += 1
         await super().disconnect()
-        if self._session:
-            self.options = replace(
-                self.options,
-                resume=self._session,
-                session_id=None,
-                continue_conversation=False,
-                fork_session=False,
-                resume_session_at=None,
-                resume_drops_turn=None,
-            )
         await self.connect()
         for server in self._switched_off:
             await super().toggle_mcp_server(server, False)
 
     def _noted(self, message: Message) -> Message:
+        self._carried.note(message)
         if isinstance(message, ResultMessage):
-            self._session = message.session_id
             # Prompts are taken in order, so any before an answered one are done with too.
             answered = {message.user_message_uuid, *(message.user_message_uuids or ())}
             done = [n for n, uuid in enumerate(self._unanswered, 1) if uuid in answered]
             del self._unanswered[: max(done, default=0 if any(answered) or message.origin else 1)]
-        elif isinstance(message, SystemMessage) and (mode := message.data.get("permissionMode")):
-            self.options = replace(self.options, permission_mode=mode)
         return message
 
     async def receive_messages(self) -> AsyncIterator[Message]:
@@ -126,11 +117,11 @@ class LiveClient(ClaudeSDKClient):
 
     async def set_model(self, model: str | None = None) -> None:
         await super().set_model(model)
-        self.options = replace(self.options, model=model)
+        self._carried.keep(model=model)
 
     async def set_permission_mode(self, mode: PermissionMode) -> Any:
         response = await super().set_permission_mode(mode)
-        self.options = replace(self.options, permission_mode=mode)
+        self._carried.keep(permission_mode=mode)
         return response
 
     async def toggle_mcp_server(self, server_name: str, enabled: bool) -> None:

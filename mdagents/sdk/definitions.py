@@ -25,7 +25,9 @@ WholeDefinition.__module__ = __name__
 
 
 def definition(agent: Agent) -> AgentDefinition:
-    return WholeDefinition(**agent.export())
+    whole = WholeDefinition(**agent.export())
+    whole.origin = agent.origin  # type: ignore[attr-defined]  # No field, so it is not sent.
+    return whole
 
 
 def _log_missing_servers(catalog: Catalog, given: object) -> None:

@@ -1,8 +1,11 @@
 """`run_agent()`: one call of one agent, in a conversation of its own."""
 
 import json
+from collections import deque
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from inspect import isawaitable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, cast
@@ -105,8 +108,8 @@ async def _converse(
         try:
             async for message in client.receive_response():
                 transcript.note(message)
-                if on_message:
-                    on_message(message)
+                if on_message and isawaitable(handling := on_message(message)):
+                    await handling
         except BaseException:
             # Ends the commands it has running, and spares the wait for it to finish by itself.
             with anyio.move_on_after(2, shield=True), suppress(Exception):
@@ -136,12 +139,15 @@ async def run_agent(
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="mdagents-")))
         child = child_options(agent, options or ClaudeAgentOptions(), scratch)
         if agent.isolation == "worktree":
-            child = await stack.enter_async_context(in_worktree(child))
+            child = await stack.enter_async_context(in_worktree(agent, child))
+        complaints: deque[str] = deque(maxlen=3)
+        child = replace(child, stderr=child.stderr or complaints.append)
         try:
             with anyio.move_on_after(timeout):
                 return await _converse(agent, prompt, child, on_message)
         except ClaudeSDKError as error:
-            raise SubagentError(f"Claude Code failed: {printable(str(error))}") from error
+            cause = " ".join(complaints) or str(error).partition("\n")[0]
+            raise SubagentError(f"Claude Code failed: {printable(cause)}") from error
     raise SubagentTimeoutError(f"the agent {code(agent.name)} timed out after {timeout} seconds")
 
 

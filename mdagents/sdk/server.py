@@ -44,7 +44,7 @@ def tool_names(agents: Collection[str]) -> dict[str, str]:
 
 
 def subagent_tools(
-    catalog: Catalog, options: ClaudeAgentOptions | None = None, *, timeout: float | None = None
+    catalog: Catalog, options: ClaudeAgentOptions, *, timeout: float | None = None
 ) -> McpSdkServerConfig:
     """A server for `ClaudeAgentOptions.mcp_servers`, with one tool for each agent.
 

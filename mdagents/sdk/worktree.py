@@ -1,6 +1,5 @@
 """A git worktree for one call, removed afterwards if nothing was done in it."""
 
-import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -10,9 +9,11 @@ from uuid import uuid4
 import anyio
 from claude_agent_sdk import ClaudeAgentOptions
 
-from mdagents import places
+from mdagents import disk, places
+from mdagents.agent import Agent
 from mdagents.handover import logger
 from mdagents.result import SubagentError
+from mdagents.sdk.parent_rules import denials_from_elsewhere, folder_of
 from mdagents.wording import shown
 
 
@@ -36,14 +37,39 @@ async def _tidy(checkout: Path, name: str) -> None:
         logger.warning("the agent's work is in the worktree %s", shown(worktree))
 
 
+def _instructions(root: Path, cwd: Path) -> list[str]:
+    """A worktree starts at its root, and so misses the CLAUDE.md files from there down to `cwd`."""
+    below = [folder for folder in (cwd, *cwd.parents) if root in folder.parents]
+    files = (folder / "CLAUDE.md" for folder in reversed(below))
+    return [
+        f"Project instructions from {file.relative_to(root)}:\n\n"
+        + disk.decode(disk.read_bytes(str(file)), "replace")
+        for file in files
+        if file.is_file() and not file.is_symlink()
+    ]
+
+
 @asynccontextmanager
-async def in_worktree(options: ClaudeAgentOptions) -> AsyncIterator[ClaudeAgentOptions]:
-    root = places.repository_root(Path(os.path.realpath(options.cwd or ".")))
+async def in_worktree(
+    agent: Agent, options: ClaudeAgentOptions
+) -> AsyncIterator[ClaudeAgentOptions]:
+    root = places.repository_root(folder_of(options))
     if root is None:
         raise SubagentError("`isolation: worktree` needs a git repository with a commit")
     name = f"agent-{uuid4().hex[:12]}"
+    agents = options.agents or {}
+    own = agents[agent.name]
+    reads_notes = options.setting_sources is None or "project" in options.setting_sources
+    notes = (
+        _instructions(root, folder_of(options)) if reads_notes and not agent.omitClaudeMd else []
+    )
     try:
-        yield replace(options, extra_args={**options.extra_args, "worktree": name})
+        yield replace(
+            options,
+            extra_args={**options.extra_args, "worktree": name},
+            disallowed_tools=denials_from_elsewhere(options),
+            agents={**agents, agent.name: replace(own, prompt="\n\n".join([own.prompt, *notes]))},
+        )
     finally:
         with anyio.CancelScope(shield=True):
             await _tidy(places.main_checkout(root), name)

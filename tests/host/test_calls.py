@@ -100,8 +100,44 @@ def test_tool_that_the_parent_lacks_is_denied_to_the_child(model, limit):
 
 
 def test_denial_in_the_parents_settings_holds_for_the_child(model):
-    run("tools: Grep", call("Grep", pattern="x"), settings='{"permissions": {"deny": ["Grep"]}}')
-    assert model.requests[-1].results == [("Permission to use Grep has been denied.", True)]
+    run("tools: Read, Grep", settings='{"permissions": {"deny": ["Grep"]}}')
+    assert model.requests[-1].tools == {"Read", "StructuredOutput"}
+    write(".claude/settings.json", '{"permissions": {"deny": ["Agent(reviewer)"]}}')
+    with pytest.raises(mdagents.SubagentError, match="deny"):
+        run("")
+
+
+@pytest.mark.parametrize("where", ["options", "settings.json", "settings.local.json"])
+def test_worktree_does_not_escape_a_relative_denial_or_lose_instructions(model, where):
+    write("sub/CLAUDE.md", "Instructions below the root.")
+    repository()
+    secret, rules = write("sub/.env", "x"), ["Read(./.env)"]
+    write(f"sub/.claude/{where}", json.dumps({"permissions": {"deny": rules}}))
+    steps = [call("Read", file_path=str(file)) for file in (secret, secret.with_name("CLAUDE.md"))]
+    limits = {"allowed_tools": ["Read"], "disallowed_tools": rules * (where == "options")}
+    run("isolation: worktree", *steps, cwd="sub", **limits)
+    assert [is_error for _, is_error in model.requests[-1].results] == [True, False]
+    assert "Instructions below the root." in model.requests[0].system
+
+
+def test_naming_a_parents_server_does_not_widen_the_tools(model):
+    server = {"command": sys.executable, "args": [mcp_server.__file__], "alwaysLoad": True}
+    run("tools: mcp__db__read\nmcpServers: [db]", mcp_servers={"db": server})
+    assert model.requests[-1].tools == {"mcp__db__read", "StructuredOutput"}
+
+
+def test_failure_to_start_says_why(model):
+    with pytest.raises(mdagents.SubagentError, match="no-such-flag"):
+        run("", extra_args={"no-such-flag": None})
+
+
+def test_terminating_the_command_ends_the_agent(model):
+    write(".claude/agents/a.md", agent(name="is-terminated"))
+    command = [sys.executable, "-m", "mdagents", "run", "is-terminated", script(hang())]
+    with subprocess.Popen(command) as process:
+        until(lambda: model.requests, 30)
+        process.terminate()
+    assert (process.returncode, alive("is-terminated")) == (130, False)
 
 
 @pytest.mark.parametrize(

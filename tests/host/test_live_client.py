@@ -2,7 +2,13 @@ import asyncio
 from pathlib import Path
 
 import pytest
-from claude_agent_sdk import ClaudeAgentOptions, ResultMessage
+from claude_agent_sdk import (
+    ClaudeAgentOptions,
+    PermissionResultAllow,
+    PermissionUpdate,
+    ResultMessage,
+)
+from claude_agent_sdk.types import PermissionRuleValue
 
 import mdagents
 from support.claude import turn
@@ -57,6 +63,52 @@ def test_slash_command_and_interruption_do_not_hold_an_edit_back(model, live):
 
     asyncio.run(asyncio.wait_for(main(), 60))
     assert model.asked("Second prompt.")
+
+
+def test_model_hears_of_a_new_description_and_a_session_denial_lasts(model, live):
+    async def deny_reading_from_now(*_):
+        rules = [PermissionRuleValue("Read")]
+        update = PermissionUpdate("addRules", rules, "deny", destination="session")
+        return PermissionResultAllow(updated_permissions=[update])
+
+    async def main():
+        options = ClaudeAgentOptions(can_use_tool=deny_reading_from_now)
+        async with mdagents.LiveClient(live, options) as client:
+            await turn(client, call("Bash", command="touch x"))
+            write("team/a.md", agent(description="Audits licences."))
+            until(lambda: "licences" in live.agents["reviewer"].description)
+            await turn(client, call("Read", file_path=str(Path("team/a.md").absolute())))
+
+    asyncio.run(main())
+    assert "reviewer: Audits licences." in model.requests[-1].conversation
+    assert model.requests[-1].results[-1][1] is True
+
+
+def test_budget_does_not_start_again(model, live):
+    async def main():
+        async with mdagents.LiveClient(live, ClaudeAgentOptions(max_budget_usd=0.0001)) as client:
+            steps = [call("Bash", command="true")] * 20
+            spent = (await turn(client, *steps))[-1]
+            edit(live)
+            return spent, (await turn(client, *steps[:1]))[-1]
+
+    assert [result.subtype for result in asyncio.run(main())] == ["error_max_budget_usd"] * 2
+
+
+def test_callers_own_agents_win_and_old_copies_of_watched_ones_do_not(model, live):
+    gone = write("team/b.md", agent(name="gone"))
+    until(lambda: "gone" in live.agents)
+    agents = live.agents | mdagents.load_agents(write("mine/a.md", agent(prompt="Mine.")))
+    gone.unlink()
+    until(lambda: "gone" not in live.agents)
+
+    async def main():
+        async with mdagents.LiveClient(live, ClaudeAgentOptions(agents=agents)) as client:
+            return {name: each.prompt for name, each in client.options.agents.items()}
+
+    assert asyncio.run(main()) == {"reviewer": "Mine."}
+    with pytest.raises(ValueError, match="no-session-persistence"):
+        mdagents.LiveClient(live, ClaudeAgentOptions(extra_args={"no-session-persistence": None}))
 
 
 def test_edit_before_the_first_turn_needs_no_history(model, live):

@@ -10,6 +10,7 @@ import pytest
 
 import mdagents
 from mdagents.live import rescanning
+from mdagents.live.keeping import looks_unfinished
 from support.files import GUARD, agent, git, repository, rules, trust, until, write
 
 
@@ -64,14 +65,42 @@ def test_async_iteration_and_callback_survive_a_cancelled_wait():
     asyncio.run(asyncio.wait_for(main(), 10))
 
 
-def test_failing_callback_is_logged_and_leaving_stops_every_thread(caplog):
+def test_leaving_does_not_block_the_loop_that_a_callback_waits_for():
+    write("team/a.md", agent())
+
+    async def main():
+        loop, entered, finished = asyncio.get_running_loop(), asyncio.Event(), []
+
+        def on_change(_):
+            loop.call_soon_threadsafe(entered.set)
+            finished.append(asyncio.run_coroutine_threadsafe(asyncio.sleep(0.05), loop).result(5))
+
+        async with mdagents.watch("team", on_change=on_change):
+            write("team/b", agent(name="new")).rename("team/b.md")
+            await entered.wait()
+        return finished
+
+    assert asyncio.run(main()) == [None]
+
+
+def test_save_that_has_lost_a_field_looks_unfinished_though_it_gained_another():
+    old = mdagents.scan(write("a.yaml", "a: {description: d, prompt: p, tools: [Read]}"))
+    new = mdagents.scan(write("a.yaml", "a: {description: d, prompt: p, model: haiku}"))
+    assert (looks_unfinished(old, new), looks_unfinished(old, old)) == (True, False)
+
+
+@pytest.mark.parametrize("error", [ZeroDivisionError, SystemExit])
+def test_failing_callback_is_logged_and_leaving_stops_every_thread(caplog, error):
+    def failing(_):
+        raise error
+
     write("team/a.md", agent())
     before = set(threading.enumerate())
-    with mdagents.watch("team", on_change=lambda _: 1 / 0) as live:
+    with mdagents.watch("team", on_change=failing) as live:
         for prompt in ("One.", "Two."):
             write("team/a.md", agent(prompt=prompt))
             serves(live, prompt)
-    assert "ZeroDivisionError" in caplog.text
+    assert error.__name__ in caplog.text
     assert set(threading.enumerate()) <= before
 
 

@@ -1,5 +1,6 @@
 """`mdagents run`."""
 
+import signal
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -37,6 +38,8 @@ def _progress(name: str) -> Iterator["OnMessage | None"]:
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.timeout is not None and not arguments.timeout > 0:
+        raise CommandError("--timeout takes a number of seconds above 0")
     agent = agent_from(arguments)
     prompt = sys.stdin.read() if arguments.prompt == "-" else arguments.prompt
 
@@ -46,6 +49,9 @@ def run(arguments: Namespace) -> int:
     from mdagents.sdk.running import run_agent, shell_options
 
     options = shell_options(agent, arguments.model, arguments.allow or [])
+    # Ending at once would leave Claude Code working on, so these end the call as Ctrl-C does.
+    for name in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
+        signal.signal(getattr(signal, name), lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         with _progress(agent.name) as show:
             call = partial(run_agent, timeout=arguments.timeout, on_message=show)
