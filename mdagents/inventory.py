@@ -48,7 +48,7 @@ def take_inventory(
                 continue
             seen.add(identity)
             inventory.files.append(path)
-            if drafts := read(path, source, settings):
+            if drafts := read(path, source, source.settings or settings):
                 inventory.drafts.extend(drafts)
             else:
                 inventory.documentation.append(path)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mdagents.dialects import CLAUDE, Dialect
+from mdagents.settings import Settings
 
 
 class File(NamedTuple):
@@ -31,3 +32,5 @@ class Source(NamedTuple):
     # The project that has to be trusted, unless the caller has vouched for it.
     project: str | None = None
     plugin: Plugin | None = None
+    # Where a project or plugin beneath the path given has settings of its own.
+    settings: Settings | None = None

@@ -37,6 +37,18 @@ def test_wrong_setting_stops_even_a_skipping_load(text):
         mdagents.load_agents("team", on_error="skip")
 
 
+def test_misplaced_table_is_an_error():
+    write("pyproject.toml", "[project]\n[tool.mdagent.policy]\ntools = []")
+    assert found(scanned(agent())) == [("invalid-setting", 2)]
+
+
+def test_nested_project_is_judged_by_its_own_settings_and_the_outer_policy():
+    write("mdagents.toml", 'policy.models = ["haiku"]')
+    write("app/mdagents.toml", 'extra-keys = ["emoji"]\npolicy.tools = ["Read"]')
+    write("app/.claude/agents/a.md", agent("emoji: x"))
+    assert rules(mdagents.scan(".")) == ["policy-models", "policy-tools"]
+
+
 def test_exclude_never_hides_what_the_host_would_load():
     write("mdagents.toml", 'exclude = ["**/drafts/**"]')
     for folder in ("team", ".claude/agents"):

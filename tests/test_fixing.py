@@ -45,6 +45,8 @@ def test_only_the_faulty_span_changes(cli, before, after, saved):
         agent("unallowedTools: Bash"),
         agent("tools: Read", "memroy: user"),
         agent("mode: subagent"),
+        agent("tools: Read, bash(git *)"),
+        agent("tools: Read, not bash"),
         agent(description="Reviews code.tools: Read"),
         "\n" + agent("readonly: true"),
         "---\ntitle: A page\ndescription: Not an agent.\n---\n",

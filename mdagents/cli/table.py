@@ -10,7 +10,7 @@ from rich.text import Text
 
 from mdagents.cli import console
 
-_STYLES = {"active": "", "shadowed": "dim", "broken": "red"}
+_STYLES = {"active": "", "shadowed": "dim", "broken": "red", "untrusted": "yellow"}
 _GAP = 2
 
 

@@ -35,7 +35,7 @@ def _read(path: str, required: bool = False) -> Draft | None:
         else:
             return None
     else:
-        if shared and not required and "mdagents" not in text:
+        if shared and not required and "mdagent" not in text:
             return None
         from mdagents.config.table import from_toml
 

@@ -112,4 +112,8 @@ def from_toml(path: str, text: str, *, shared: bool = False) -> Draft | None:
         return draft
     if isinstance(data.get("tool"), dict) and "mdagents" in data["tool"]:
         return _checked(draft, data["tool"]["mdagents"])
+    if near := re.search(r"(?m)^\[(?:tools?\.)?mdagents?[.\]]", text):
+        remedy = "write `[tool.mdagents]`, and `[tool.mdagents.policy]` for a policy"
+        invalid_setting(draft, near.span(), "this table is not read", remedy)
+        return draft
     return None if shared else _checked(draft, data)

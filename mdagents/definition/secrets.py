@@ -2,6 +2,8 @@
 
 import re
 
+from mdagents.wording import code
+
 _NAME = re.compile(
     r"(?:token|secret|passw(?:or)?d|pass|key|credentials?|authorization|auth|cookie|\bpat|_pat)$",
     re.IGNORECASE,
@@ -20,6 +22,11 @@ def is_secret(name: str, value: str) -> bool:
     if _TOKEN.search(value):
         return True
     return len(value) >= 6 and bool(_NAME.search(name)) and not _PLACEHOLDER.search(value)
+
+
+def key_name(key: object) -> str:
+    """A key, for a message. After a slip such as `{TOKEN=abc}`, a key can hold a credential."""
+    return "a key" if re.search(r"[=:]", str(key)) or is_secret("", str(key)) else code(key)
 
 
 def masked(words: list[str]) -> list[str]:

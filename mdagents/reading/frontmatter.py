@@ -54,7 +54,10 @@ def _parse(draft: Draft, raw: bytes) -> tuple[Any, Builder]:
     except YAMLError:
         return _recover(draft, yaml, is_valid=False, crlf=b"\r" in raw)
     # Valid YAML can still drop a part of a description, as a comment, an anchor or a tag.
-    if ("#" in yaml or "&" in yaml or "!" in yaml) and re.search(_DROPS_TEXT, yaml):
+    # It can also take the lines of an example for keys.
+    drops_text = ("#" in yaml or "&" in yaml or "!" in yaml) and re.search(_DROPS_TEXT, yaml)
+    other_keys = isinstance(parsed[0], dict) and not FIELDS.issuperset(parsed[0])
+    if drops_text or (other_keys and "<example" in yaml):
         return _recover(draft, yaml, is_valid=True, crlf=b"\r" in raw)
     return parsed
 
@@ -71,7 +74,7 @@ def _check_layout(draft: Draft, opening: int, closing: int) -> None:
         fences.dashes_in_frontmatter(draft, dashes)
     if head.count(":") > len(draft.data):
         swallowing.check(draft, (opening, closing))
-    if root and ("&" in head or "!" in head):
+    if root and ("&" in head or "!" in head or " #" in head):
         parsing.check_markers(draft, root)
     if root and "#" in head and re.search(r"[^ \t\n]#", head):
         rules.glued_comment(draft, root)
@@ -110,6 +113,12 @@ def read_frontmatter(draft: Draft, text: str, raw: bytes, opening: int) -> str |
     for at, node in builder.repeated:
         rules.duplicate_key(draft, document.span(node), at[-1])
     _check_layout(draft, opening, closing)
+    if body.startswith(swallowing.KEYS):
+        start = text.index(body[:20], len(head))
+        end = start + len(body.partition("\n")[0])
+        draft.document = document.with_body(text[:end])
+        if not swallowing.field_below_fence(draft, (start, end)):
+            draft.document = document
     if raw[3:4] == b"\r" and raw[4:5] != b"\n":
         fences.bare_line_ends(draft)
     return body

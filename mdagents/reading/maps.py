@@ -78,6 +78,8 @@ def _read_holodeck(file: Draft) -> tuple[KeyPath, Any, dict[str, Any]]:
     file.source = file.source._replace(dialect=HOLODECK)
 
     claude = file.data.get("claude")
+    if claude is None and "prompt" in file.data:
+        field_rules.unnamed_entry(file)
     if not check_shape(file, dict[str, Any] | None, claude, "claude") or claude is None:
         return (), None, {}
     if "subagents" in claude:
@@ -133,6 +135,8 @@ def read(file: Draft, text: str, is_json: bool, read_bytes: disk.ReadBytes) -> l
 
     drafts = {}
     for name, entry in (agents or {}).items():
+        if name == "$schema" and isinstance(entry, str):
+            continue  # For editors.
         if not isinstance(entry, dict) and field_meant(name, MAP.keys):
             field_rules.field_among_agents(file, (*at, name))
         else:

@@ -39,7 +39,7 @@ def unread(draft: Draft) -> list[Draft]:
     """A file that could not be read still holds its name, as far as that can be made out."""
     if os.path.basename(draft.document.file).startswith(("._", ".#")):
         return []  # macOS's resource forks and Emacs's locks.
-    line = re.search(r"(?m)^name:[ \t]*+(.++)", draft.document.text)
+    line = re.search(r"(?mi)^name:[ \t]*+(.++)", draft.document.text)
     _, draft.name = _name(draft, line and line[1].partition(" #")[0].strip().strip("\"'"))
     return [draft]
 
@@ -48,6 +48,10 @@ def _fields(draft: Draft, body: str) -> tuple[str, dict[str, Any]]:
     """The name by itself, and the fields as the dialect has them."""
     dialect, data, plugin = draft.source.dialect, draft.data, draft.source.plugin
     written = data.get("name")
+    if (
+        written is None
+    ):  # A misspelled key blocks, but the agent still holds the name that was meant.
+        written = next((data[key] for key in data if field_meant(key) == "name"), None)
     if isinstance(written, int | float):
         written = draft.written(draft.value("name"))
     name, draft.name = _name(draft, written)
@@ -83,6 +87,8 @@ def _resembles_agent(draft: Draft, text: str) -> bool:
     closed = bool(draft.document.yaml)
     if closed and any(map(field_meant, re.findall(r"(?m)^[\w-]++(?=:)", draft.document.text))):
         return True
+    if re.match(r"---\s++#++ name: ", text):
+        return True  # A Markdown formatter has taken the frontmatter for a heading.
     cut_short = not closed and "\n\n" not in text
     return (
         cut_short or not text.strip("- \t\n") or has_field_lines(draft.document.text, nearly=True)
@@ -109,6 +115,8 @@ def read(draft: Draft, text: str, raw: bytes) -> list[Draft]:
     elif "\0" in text[:4]:
         draft.document.text, body = text.replace("\0", ""), None
         not_utf8(draft, 0)
+    elif needs_frontmatter and os.path.basename(draft.document.file).lower() == "readme.md":
+        return []
     elif not text.strip("- \t\n") or has_field_lines(text, nearly=needs_frontmatter):
         draft.document.text, body = text, None
         broken_fence(draft)

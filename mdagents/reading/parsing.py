@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from yaml import MarkedYAMLError, Node
+from yaml import MappingNode, MarkedYAMLError, Node, ScalarNode
 
 from mdagents import limits
 from mdagents.draft import Draft
@@ -12,6 +12,8 @@ from mdagents.rules import syntax as rules
 from mdagents.rules.files import past_limit
 from mdagents.syntax import nodes
 from mdagents.syntax.document import INVISIBLE
+
+_FREE_TEXT = ("command", "prompt", "description", "initialPrompt")
 
 
 def has_invisible(draft: Draft, *, suspected: bool = False) -> bool:
@@ -35,6 +37,10 @@ def report_syntax(draft: Draft, offset: int, problem: str, remedy: str) -> None:
         remedy = "remove the Markdown code fence around the text"
     elif re.search(r"(?m)(?:^ *+|:)\xa0", near):
         remedy = "replace the no-break spaces (U+00A0) here and above with ordinary ones"
+    elif re.search(r": \*\s*+$", line):
+        remedy = 'put the `*` in quotes: `"*"`'
+    elif "another document" in problem:
+        problem, remedy = "a second YAML document starts here", "remove the `---` or `...` line"
     elif re.match(r" *+\t", line) and "YAML" in problem:
         remedy = "indent with spaces, not tabs"
     rules.invalid_syntax(draft, offset, problem, remedy)
@@ -77,7 +83,11 @@ def parse(draft: Draft) -> tuple[Any, nodes.Builder]:
 
 
 def check_markers(draft: Draft, root: Node) -> None:
+    """`&`, `!` and `#`, at which YAML drops text."""
     yaml = draft.document.yaml
     for node in nodes.every_node(root):
         if yaml.startswith(("&", "!"), node.start_mark.index):
             rules.yaml_marker(draft, node)
+        for key, value in node.value if type(node) is MappingNode else ():
+            if type(value) is ScalarNode and nodes.key_text(key) in _FREE_TEXT:
+                rules.cut_by_comment(draft, value)

@@ -1,16 +1,28 @@
 """Telling a broken agent from documentation."""
 
+import re
+
 from mdagents import disk
 from mdagents.definition.fields import FIELDS
 from mdagents.limits import LimitError
-from mdagents.rules.keys import field_meant
+from mdagents.rules.keys import field_meant, restricts
 from mdagents.syntax.fences import keys_near_top
 
 
 def has_field_lines(text: str, *, nearly: bool) -> bool:
-    """Whether a line near the top sets a field or, with `nearly`, two lines almost do."""
+    """Whether a line near the top sets a field, or almost does right below something like a fence.
+
+    With `nearly`, it is also enough that two lines almost do, one of them the name or description.
+    """
+    # An agent that was pasted with the code fence around it is an agent all the same.
+    text = re.sub(r"\A\s*+```\w*+\n(?=---\nname:)", "", text)
     keys = set(keys_near_top(text))
-    return not FIELDS.isdisjoint(keys) or (nearly and sum(bool(field_meant(k)) for k in keys) > 1)
+    if not FIELDS.isdisjoint(keys):
+        return True
+    meant = set(filter(None, map(field_meant, keys)))
+    if re.match(r"\s*+[-—–+]++[ \t]*+\n[\w-]++:", text):
+        return bool(meant) or any(map(restricts, keys))
+    return nearly and len(meant) > 1 and not meant.isdisjoint(["name", "description"])
 
 
 def file_is_agent_like(path: str, *fields: str) -> bool:

@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 
 from mdagents import host
 from mdagents.agent import Agent
+from mdagents.definition.secrets import key_name
 from mdagents.draft import Draft
 from mdagents.findings import Edit
 from mdagents.rules.keys import field_meant
@@ -67,9 +68,11 @@ def invalid_value(draft: Draft, error: ErrorDetails) -> Fault:
     `agents=`. Hooks and MCP servers are checked in depth.
     """
     at, kind, context = path_of(error, draft.data), error["type"], error.get("ctx", {})
-    subject = code(next((step for step in reversed(at) if isinstance(step, str)), draft.name))
+    subject = key_name(next((step for step in reversed(at) if isinstance(step, str)), draft.name))
     subject = f"an entry of {subject}" if at and isinstance(at[-1], int) else subject
     remedy = _EXAMPLES.get(str(at[0]) if at else "", "correct the value")
+    if {"env", "headers"} & set(at):
+        remedy = "write `NAME: value`, with a colon and a space"
     if kind == "missing":
         return Fault(draft.key(*at), f"{code(error['loc'][-1])} is missing", "add it here")
     if kind == "extra_forbidden":
@@ -79,13 +82,18 @@ def invalid_value(draft: Draft, error: ErrorDetails) -> Fault:
     if kind != "literal_error":
         expected = _EXPECTED[kind].format(**context) if kind in _EXPECTED else error["msg"]
         return Fault(draft.value(*at), f"{subject} {printable(expected)}", remedy)
+    given = str(error["input"]).lower() if isinstance(error["input"], bool) else error["input"]
     choices = tuple(re.findall(r"'([^']*)'", context["expected"]))
     guess = suggest(str(error["input"]), choices)
     remedy = f"did you mean `{guess}`?" if guess else f"write {listed(choices, 'or', most=40)}"
     if error["loc"][-1] == "[key]":
         message = f"{code(error['input'])} is not a hook event, so these hooks never run"
         return Fault(draft.key(*at), message, remedy)
-    return Fault(draft.value(*at), f"{subject} cannot be {code(error['input'])}", remedy)
+    return Fault(
+        draft.value(*at),
+        f"{subject} cannot be {code(given) if 'mcpServers' not in at else 'this'}",
+        remedy,
+    )
 
 
 @rule(BLOCKING)
@@ -138,6 +146,13 @@ def field_among_agents(draft: Draft, at: KeyPath) -> Fault:
     """In a map, a field stands where an agent's name belongs, so its agent goes without it."""
     message = f"{code(at[-1])} is a field, but stands among the agents' names"
     return Fault(draft.key(*at), message, "indent it under the name of its agent")
+
+
+@rule(WARNING)
+def unnamed_entry(draft: Draft) -> Fault:
+    """A YAML or JSON file is one agent's fields, and not a map of names to agents."""
+    remedy = "put the fields under the agent's name, or write a Markdown file"
+    return Fault(draft.key("prompt"), "this agent is not under a name, so it is not loaded", remedy)
 
 
 @rule(WARNING)

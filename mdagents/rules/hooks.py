@@ -14,6 +14,7 @@ from mdagents.wording import code
 
 # Claude Code takes a matcher like this for a list of exact names, and any other for a pattern.
 _NAMES = re.compile(r"[\w|, -]*")
+_SERVER = re.compile(r"mcp__(?:(?!__).)*+(?:__)?")
 _LONGEST_MATCHER = 10_000
 
 
@@ -54,13 +55,20 @@ def misspelled_matcher(draft: Draft, at: KeyPath, word: str) -> Fault | None:
 
 @rule(BLOCKING)
 def invalid_matcher(draft: Draft, at: KeyPath, matcher: str) -> Fault | None:
-    """A hook's `matcher` can match no tool: it is not a list of names or a regular expression."""
+    """A hook's `matcher` can match no tool: it is not a list of names or a regular expression.
+
+    Unlike in `tools`, `mcp__server` is not a name here.
+    """
     if len(matcher) > _LONGEST_MATCHER:
         remedy = f"keep it within the limit of {_LONGEST_MATCHER:,} characters"
     elif _NAMES.fullmatch(matcher):
-        if not re.search(r"\w +\w", matcher):
+        servers = [name for name in re.split("[|, ]", matcher) if _SERVER.fullmatch(name)]
+        if servers:
+            remedy = f"for all of a server's tools, write {code(servers[0].rstrip('_') + '__.*')}"
+        elif re.search(r"\w +\w", matcher):
+            remedy = "separate the names with `|`"
+        else:
             return None
-        remedy = "separate the names with `|`"
     elif re.search(r"(?:^|\|)[A-Z]\w++\([^()|]*[ :/*.][^()|]*+\)", matcher.replace("(.*)", "")):
         remedy = "write only the tool's name here, and the pattern in the hook's `if`"
     elif matcher == "*" or _is_pattern(matcher):

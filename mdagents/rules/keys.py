@@ -24,8 +24,9 @@ _OTHER_NAMES = {
 }
 _RESTRICTING = re.compile(
     r"readonly|permi|allow|deny|denie|forbid|restrict|sandbox|guard|approv|(?:white|black)list"
-    r"|tools|^(?:disable|enabled|block|max|limit|isolat|no(?:write|edit|bash|shell|net))|access$"
+    r"|tools|^(?:exclu|disable|enabled|block|max|limit|isolat|no(?:write|edit|bash|shell|net))|access$"
 )
+_POWERS = frozenset("mode read write edit delete run exec execute bash shell network web".split())
 _LOST = {
     "tools": "gives the agent every tool",
     "disallowedTools": "denies nothing",
@@ -42,8 +43,9 @@ def field_meant(key: str, fields: frozenset[str] = FIELDS) -> str | None:
     return field if field in fields else None
 
 
-def _restricts(key: str) -> bool:
-    return bare(key) == "mode" or bool(_RESTRICTING.search(bare(key)))
+def restricts(key: str) -> bool:
+    """Whether a key reads like a restriction, as `readonly`, `can_edit` and `bash` do."""
+    return bare(key).removeprefix("can") in _POWERS or bool(_RESTRICTING.search(bare(key)))
 
 
 def is_metadata(draft: Draft, key: str) -> bool:
@@ -52,7 +54,7 @@ def is_metadata(draft: Draft, key: str) -> bool:
     if key in METADATA_KEYS or key.startswith("x-"):
         return True
     listed = key in draft.settings.extra_keys
-    return listed and not (field_meant(key, draft.dialect.keys) or _restricts(key))
+    return listed and not (field_meant(key, draft.dialect.keys) or restricts(key))
 
 
 def _renaming(draft: Draft, key: str, field: str) -> Edit | None:
@@ -83,17 +85,19 @@ def unknown_key(draft: Draft, key: str) -> Fault:
     dialect, fix = draft.dialect, None
     message = f"{code(key)} is not an agent field"
     if field := field_meant(key, dialect.keys):
-        consequence = f" and {_LOST[field]}" if field in _LOST else ""
+        consequence = f" and {_LOST[field]}" if field in _LOST and field not in draft.data else ""
         remedy = f"write `{field}`; Claude Code ignores this line{consequence}"
         fix = _renaming(draft, key, field)
     elif not dialect.takes_metadata:
         message = f"{code(key)} is not a field in the {dialect.name} dialect"
         remedy = f"remove it; that dialect takes only {listed(sorted(dialect.keys - {'name'}))}"
-    elif _restricts(key):
+    elif restricts(key):
         remedy = (
             "restrict with `tools`, `disallowedTools`, `permissionMode` or `maxTurns`; Claude "
             "Code ignores this line, so it restricts nothing"
         )
+    elif draft.at == ("agents",) and isinstance(draft.data[key], dict):
+        remedy = "remove the `agents:` line; a map has the agents' names at its top"
     elif bare(key) in ("prompt", "systemprompt") and dialect.markdown:
         remedy = "write the prompt below the closing `---`"
     else:

@@ -20,6 +20,7 @@ _SHAPES = {
     "hooks": r"""\s*+\{?\s*+["']?(?:Pre|Post|Permission|Stop|Subagent|Session|UserPrompt)\w*+\W""",
     "model": rf"[ \t]++(?:{'|'.join(host.MODEL_ALIASES)}|claude-[\w.-]++)[ \t]*+(?:\n|\Z)",
 }
+KEYS = tuple(f"{field}:" for field in _SHAPES)
 # A line that is wholly a comment about a field, or a field with its value in closed quotes.
 _DELIBERATE = re.compile(
     rf"""^[ \t]*+(?:#[ \t#]*+(?:{"|".join(_SHAPES)}):.*+"""
@@ -47,13 +48,13 @@ def swallowed_field(draft: Draft, field: str, within: Span) -> Fault | None:
     """
     text = _DELIBERATE.sub(lambda line: " " * len(line[0]), draft.written(within))
     # A slip that indents the line can have taken the place of its first letter.
-    key = rf"(?:{field[0]}|(?<=\n[ \t])){field[1:]}:"
+    key = rf"(?:{field[0]}|(?<=\n[ \t])|(?<=\n  ){field[0].upper()}){field[1:]}:"
     for count, match in enumerate(re.finditer(f"{key}(?={_SHAPES[field]})", text)):
         before = text[max(0, match.start() - 40) : match.start()].rstrip(" \t")
         if (
             field != "tools"
             or count > limits.FINDINGS
-            or _is_tool_list(match["list"], before.endswith("\n"))
+            or _is_tool_list(match["list"], before.endswith("\n") and match[0][0] != "T")
         ):
             return Fault(
                 (within[0] + match.start(), within[0] + match.end()),
@@ -62,6 +63,16 @@ def swallowed_field(draft: Draft, field: str, within: Span) -> Fault | None:
                 f"`{field}` as well, or put the text in quotes on one line",
             )
     return None
+
+
+@rule(BLOCKING)
+def field_below_fence(draft: Draft, line: Span) -> Fault | None:
+    """A restricting field is the first line of the prompt, and is absent from the frontmatter."""
+    field = draft.written(line).partition(":")[0]
+    if field in draft.data or field not in draft.dialect.keys:
+        return None
+    message = f"`{field}:` stands below the closing `---`, so it has no effect"
+    return Fault(line, message, "move it above the `---`")
 
 
 def check(draft: Draft, within: Span) -> None:

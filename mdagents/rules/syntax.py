@@ -4,6 +4,7 @@ import re
 
 from yaml import Node, ScalarNode
 
+from mdagents.definition.secrets import key_name
 from mdagents.draft import Draft
 from mdagents.findings import Edit, Span
 from mdagents.rules.rule import BLOCKING, ERROR, WARNING, Fault, rule
@@ -83,6 +84,19 @@ def glued_comment(draft: Draft, root: Node) -> Fault | None:
     )
 
 
+@rule(BLOCKING)
+def cut_by_comment(draft: Draft, node: ScalarNode) -> Fault | None:
+    """YAML ends a command, a prompt or a map's description at ` #`, where it seems to go on.
+
+    `echo see #12; exit 2` loses its `exit 2`, and with it the guard.
+    """
+    _, end = draft.document.span(node)
+    if node.style or not re.compile(r"[ \t]++#\S").match(draft.document.text, end):
+        return None
+    remedy = "put the whole text in quotes, or write `# ` if a comment is meant"
+    return Fault((end, end + 2), "YAML drops the rest of this line as a comment", remedy)
+
+
 @rule(ERROR)
 def not_text(draft: Draft, span: Span, text: str) -> Fault:
     """A value that must be text is a number or `true` to YAML.
@@ -100,7 +114,7 @@ def not_text(draft: Draft, span: Span, text: str) -> Fault:
 @rule(BLOCKING)
 def duplicate_key(_: Draft, span: Span, key: object) -> Fault:
     """One key stands twice in a mapping. Claude Code takes the last, without a word."""
-    return Fault(span, f"{code(key)} is set twice", "keep one; Claude Code ignores the first")
+    return Fault(span, f"{key_name(key)} is set twice", "keep one; Claude Code ignores the first")
 
 
 @rule(BLOCKING)

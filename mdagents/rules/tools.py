@@ -17,12 +17,16 @@ from mdagents.wording import code, listed
 
 _MCP_ENTRY = re.compile(r"mcp__(?:[A-Za-z0-9_-]*[A-Za-z0-9-](?:__\*)?|[A-Za-z0-9-]++__[\w-]++)")
 _WELL_BRACKETED = re.compile(r"[^()]++(?:\(.*\))?", re.DOTALL)
+_NEGATION = re.compile(r"(?i)except|excluding|but|not?|never|without|minus|//.*|[!-][a-z]++")
 _CURRENT_NAMES = host.TOOLS.union(host.RENAMED_TOOLS)
 
 
 def _respelling(draft: Draft, field: str, name: str, guess: str) -> Fault:
     span = draft.word(name, field)
-    fix = replacing(draft, span, name, guess) if guess.lower() == name.lower() else None
+    # `bash(git *)` gives nothing, and `Bash(git *)` would give more than it says.
+    widens = field == "tools" and draft.written((span[1], span[1] + 1)) == "("
+    only_case = guess.lower() == name.lower()
+    fix = replacing(draft, span, name, guess) if only_case and not widens else None
     return Fault(span, f"{code(name)} is not a tool", f"did you mean `{guess}`?", fix)
 
 
@@ -96,6 +100,18 @@ def ambiguous_tool(draft: Draft, field: str, entry: str) -> Fault | None:
         return None
     remedy = "write `Tool(a, b)` with no space before the bracket, in quotes inside `[...]`"
     return Fault(draft.word(entry, field), f"the brackets in {code(entry)} are misplaced", remedy)
+
+
+@rule(BLOCKING)
+def negated_tool(draft: Draft, entries: list[str]) -> Fault | None:
+    """`tools` tries to leave a tool out, as in `all except Bash`, which gives exactly Bash."""
+    if not (word := next(filter(_NEGATION.fullmatch, entries), None)):
+        return None
+    return Fault(
+        draft.word(word, "tools"),
+        f"{code(word)} leaves nothing out: every tool that is named in `tools` is given",
+        "list only the tools to give, and put those to leave out in `disallowedTools`",
+    )
 
 
 @rule(BLOCKING)
@@ -215,6 +231,8 @@ def _is_ordinary(entry: str) -> bool:
 
 
 def _check_allowed(draft: Draft, agent: Agent, entries: list[str]) -> None:
+    if not draft.dialect.open_tools and negated_tool(draft, entries):
+        return
     known, strangers = draft.settings.known_tools, []
     for entry in dict.fromkeys(entries):
         if _is_ordinary(entry):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from mdagents import places
+from mdagents.config import configure
 from mdagents.dialects import CLAUDE, DATA, DIALECTS, MAP, PLUGIN, WORKSHOP, Dialect
 from mdagents.draft import Draft
 from mdagents.limits import LimitError
@@ -117,8 +118,16 @@ class Discovery:
         if _is_there(Path(source.root)):
             self._add_listing(source, self._walk(source))
 
+    def _note_near_misses(self, project: Path) -> None:
+        for name in ("agent", "subagents", "sub-agents"):
+            if os.path.isdir(folder := os.path.join(project, ".claude", name)):
+                files = walk(folder, hosted=True).files
+                if count := sum(file_is_agent_like(file.path, "description") for file in files):
+                    rules.unread_folder(self._problem(folder), count)
+
     def _add_project(self, folder: Path) -> None:
         agents = folder / _AGENTS
+        self._note_near_misses(folder)
         needs_trust = not self._request.trust_project and _is_there(agents)
         project = places.trust_key(folder) if needs_trust else None
         self._add_folder(Source("project", str(agents), hosted=True, project=project))
@@ -204,6 +213,8 @@ class Discovery:
         is_project = _is_there(folder / _AGENTS)
         if is_project:
             self._add_project(folder)
+        else:
+            self._note_near_misses(folder)
         own = plugins.is_plugin(folder) or (
             self._request.dialect == PLUGIN.name and os.path.isdir(folder / "agents")
         )
@@ -212,6 +223,17 @@ class Discovery:
             if str(root / plugins.MANIFEST) not in self.manifests:
                 self._add_plugin(root)
         return is_project, roots
+
+    def _with_own_settings(self, folder: Path, sources: list[Source]) -> list[Source]:
+        """A nested project is judged as it is from inside, and by the outer policies as well."""
+        own, problems, _ = configure(self._request._replace(paths=[folder]))
+        if own.files == self._settings.files:
+            return sources
+        self.problems += [
+            draft for draft in problems if draft.document.path not in self._settings.files
+        ]
+        own = own._replace(policies=tuple(dict.fromkeys(self._settings.policies + own.policies)))
+        return [] if problems else [source._replace(settings=own) for source in sources]
 
     def _add_tree(self, top: Path) -> None:
         """A project, a plugin, a folder with some of those beneath it, or a folder of agents."""
@@ -222,7 +244,9 @@ class Discovery:
         source = self._unplaced(top)
         listing, nested = self._walk(source), False
         for folder in sorted(set(listing.marked) - {str(top)}):
+            before = len(self.sources)
             found_project, found_roots = self._add_roots(Path(folder))
+            self.sources[before:] = self._with_own_settings(Path(folder), self.sources[before:])
             nested |= found_project or bool(found_roots)
             roots += found_roots
         claimed = tuple(os.path.join(root, "") for root in roots)

@@ -82,7 +82,9 @@ def walk(
                             continue
                         if name.endswith(".md"):
                             found.files.append(File(path, real))
-                        elif name.lower().endswith(_NEARLY_MARKDOWN):
+                        elif name.lower().endswith(_NEARLY_MARKDOWN) or (
+                            hosted and "." not in name
+                        ):
                             found.misnamed.append(path)
                     elif name in _MARKERS and not hosted:
                         found.marked.append(folder)

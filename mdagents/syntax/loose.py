@@ -69,7 +69,7 @@ def _description_end(yaml: str, start: int) -> int:
             flush = not line[0].isspace()
             if flush and (_KEY_LINE.match(line) or line[0] == "#" or not line.strip("-_=—– ")):
                 break
-            if field_at_start(line):
+            if field_at_start(re.sub(r"[*`]{1,2}(\w+)[*`]{0,2}:", r"\1:", line[:80], count=1)):
                 break
         opened, closed = line.rfind("<example"), line.rfind("</example>")
         if opened != closed:

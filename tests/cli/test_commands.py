@@ -114,6 +114,7 @@ def test_new_writes_a_clean_file_once(cli, home, monkeypatch, flags, file, tools
     [
         ["../x"],
         ["Scout"],
+        ["readme", "--scope", "data"],
         ["general-purpose"],
         ["a", "--description", " "],
         ["a", "--app", "workshop"],

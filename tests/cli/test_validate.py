@@ -110,6 +110,7 @@ def test_text_from_a_file_stays_text(cli, call):
         "mcpServers:\n  - a:\n     command: x\n     args: [--key, hunter2hunter2]\nTools: Read",
         "mcpServers: [{a: {command: x, env: {TOKEN: hunter2hunter2}, zzz: 1}}]",
         "mcpServers:\n- a:\n    env:\n      TOKEN: hunter2hunter2: x",
+        "mcpServers: [{a: {command: x, env: {TOKEN=hunter2hunter2}}}]",
         "mcp_servers: [{a: {command: x, env: {TOKEN: hunter2hunter2}}}]",
     ],
 )

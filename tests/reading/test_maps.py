@@ -105,6 +105,10 @@ def test_bad_json_blocks_at_its_line(text, expected):
         ("a.yaml", "a:\n\tprompt: p", "tabs"),
         ("a.yaml", "\n", "empty"),
         ("a.md", "", "empty"),
+        ("a.yaml", "a:\n  description: d\n  prompt: Fix #12 and never push", "comment"),
+        ("a.yaml", "name: a\ndescription: d\nprompt: p", "not under a name"),
+        ("a.yaml", "{}\n---\n{}", "second YAML document"),
+        ("a.md", agent("hooks:\n  Stop:\n    - matcher: *"), '`"*"`'),
         ("a.md", agent("tools:\xa0Read"), "no-break"),
     ],
 )

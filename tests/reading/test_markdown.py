@@ -23,6 +23,11 @@ from support.files import agent, found, rules, scanned, write
         ("Wrapped at\nthe margin", "Wrapped at\nthe margin", "misread-yaml"),
         ('"Wrapped at\nthe margin"', "Wrapped at the margin", "unindented-value"),
         ("One\n  two #3", "One two #3", "misread-yaml"),
+        (
+            'x <example>a\nuser: "b"\nok: c</example>',
+            'x <example>a\nuser: "b"\nok: c</example>',
+            "misread-yaml",
+        ),
         ("1.10", "1.10", "not-text"),
         ("true", "true", "not-text"),
         ("Reviews C# code # a note", "Reviews C# code", None),
@@ -65,6 +70,11 @@ def test_description_is_read_as_meant(written, meant, rule):
         (agent("disallowedTools: &Write Edit"), ("yaml-marker", 4)),
         (agent("hooks:", "  Stop: []", "  Stop: []"), ("duplicate-key", 6)),
         (agent("read only: true", description="Use when: x"), ("unknown-key", 4)),
+        (agent(description=">\n  Text.\n  Tools: Read, Grep"), ("swallowed-field", 5)),
+        (agent("**tools**: Read"), ("invalid-syntax", 4)),
+        (agent("a: 1", "a: 2", prompt="\ntools: Read\n---\nP"), ("field-below-fence", 8)),
+        (f"```markdown\n{agent()}\n```", ("broken-fence", 1)),
+        ("---\n\n## name: reviewer description: d\n\nP", ("unclosed-fence", 1)),
         (agent("origin: x"), ("unknown-key", 4)),
         (agent("prompt: x"), ("unknown-key", 4)),
         (agent("self: x"), ("unknown-key", 4)),
@@ -82,6 +92,7 @@ def test_unclear_file_blocks_at_its_line_and_holds_its_name(text, expected):
     [
         "# Agents\n\n```yaml\n---\nname: x\n---\n```\n",
         "# Agents\n\n---\n\nDescription: of the team\n\n---\n",
+        "# Agents\n\nModel: sonnet\nTools: Read, Grep\n",
         "---\n\nA rule, then notes.\n",
         "---\ntitle: Notes: part 2\n---\n",
     ],
@@ -156,8 +167,15 @@ def test_data_file_is_named_by_its_file_and_needs_no_frontmatter():
     assert set(rules(catalog)) == {"ignored-name", "invalid-name", "no-description"}
 
 
-def test_data_file_with_a_damaged_fence_is_not_a_prompt_with_every_tool():
-    assert rules(scanned("--\ntools: Read\n---\nPrompt", dialect="data")) == ["broken-fence"]
+@pytest.mark.parametrize("fence", ["--", "\n---", "—"])
+@pytest.mark.parametrize("line", ["tools: Read", "allowed-tools: Read", "readonly: true"])
+def test_data_file_with_a_damaged_fence_is_not_a_prompt_with_every_tool(fence, line):
+    agents = scanned(f"{fence}\n{line}\n---\nPrompt", dialect="data").values()
+    assert [each.tools for each in agents] in ([], [["Read"]])
+
+
+def test_misspelled_name_key_still_holds_the_name():
+    assert list(scanned(agent().replace("name:", "Name:"), "other.md").broken) == ["reviewer"]
 
 
 def test_workshop_takes_only_a_description_and_reserves_its_tools(home):

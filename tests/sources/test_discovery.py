@@ -118,6 +118,12 @@ def test_manifest_that_lists_a_folder_loads_with_an_error():
     assert (list(catalog), rules(catalog)) == (["p:reviewer"], ["skipped-plugin"])
 
 
+def test_agent_in_nearly_the_right_place_is_named():
+    write(".claude/agent/a.md", agent())
+    write(".claude/agents/b", agent())
+    assert rules(mdagents.scan()) == ["unread-folder", "wrong-extension"]
+
+
 def test_marketplace_lists_plugins_that_have_no_manifest():
     write("repo/.claude-plugin/marketplace.json", '{"plugins": [{"source": "./one"}]}')
     write("repo/one/agents/a.md", agent())

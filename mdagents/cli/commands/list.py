@@ -7,7 +7,17 @@ from typing import Any
 from mdagents.catalog import Catalog
 from mdagents.cli import console
 from mdagents.cli.scanning import catalog_from, nothing_found
+from mdagents.draft import Draft
+from mdagents.rules.trust import trust_checked
 from mdagents.wording import counted, printable, relative
+
+
+def _status(draft: Draft, holder: Draft) -> str:
+    if draft.blocked:
+        return "broken"
+    if draft is not holder:
+        return "shadowed"
+    return "untrusted" if trust_checked(draft).blocked else "active"
 
 
 def _entries(catalog: Catalog) -> list[dict[str, Any]]:
@@ -18,11 +28,7 @@ def _entries(catalog: Catalog) -> list[dict[str, Any]]:
             entries.append(
                 {
                     "name": name,
-                    "status": "broken"
-                    if not agent
-                    else "active"
-                    if draft is drafts[0]
-                    else "shadowed",
+                    "status": _status(draft, drafts[0]),
                     "scope": draft.source.scope,
                     "description": agent and agent.description,
                     "model": agent and agent.model,

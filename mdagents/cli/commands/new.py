@@ -67,6 +67,8 @@ def run(arguments: Namespace) -> int:
         )
     data = _text(arguments, source.dialect.named_by == "file").encode(errors="surrogatepass")
     drafts = read_file(str(path), source, catalog.settings, lambda *_: data)
+    if not drafts:
+        raise CommandError(f"{shown(path)} would be taken for documentation; choose another name")
     for draft in [*catalog.inventory.configuration.problems, *drafts]:
         for finding in draft.findings:
             raise CommandError(f"nothing was written: {finding.message}; {finding.help}")
