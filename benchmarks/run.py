@@ -203,7 +203,7 @@ def one_call(folder):
 
 
 def main(scratch):
-    parts = ["load", "validate", "commands", "shapes", "memory", "start", "reload", "run"]
+    parts = ["load", "validate", "commands", "shapes", "memory", "start", "reload", "wear", "run"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--folder", type=os.path.abspath, help="time a copy of this folder instead")
@@ -226,10 +226,6 @@ def main(scratch):
         made = {shape: inputs.make(scratch / shape, 2000, shape) for shape in inputs.SHAPES[1:]}
         return {s: in_process(f) | whole_process(f, with_agnix=False) for s, f in made.items()}
 
-    def reloads():
-        short = each(lambda folder: reloading.measure(folder, 60, 20), 200, 2000)
-        return short | each(lambda folder: reloading.measure(folder, 5000, 5), 20)
-
     tables = {
         "load": ("In process, ms", lambda: each(in_process, 20, 200, 2000, 20000)),
         "validate": ("Whole process, ms", lambda: each(whole_process, 20, 200, 2000)),
@@ -237,7 +233,8 @@ def main(scratch):
         "shapes": ("2,000 awkward files, ms", shapes),
         "memory": ("Peak memory ÷ bytes read", lambda: each(memory, 2000, 20000)),
         "start": ("Start-up", lambda: {"ms": start_up()}),
-        "reload": ("Live reload", reloads),
+        "reload": ("Live reload", lambda: each(reloading.promptness, 20, 200, 2000)),
+        "wear": ("The process, after", lambda: reloading.wear(*folders(200).values())),
         "run": ("One call, ms", lambda: each(one_call, 20)),
     }
     for part in arguments.only:
