@@ -1,8 +1,9 @@
 """One definition as it was written, with what has been found about it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Concatenate, ParamSpec
 
 from mdagents.agent import Agent, Origin
 from mdagents.dialects import Dialect
@@ -11,6 +12,7 @@ from mdagents.settings import Settings
 from mdagents.source import Source
 from mdagents.syntax.document import Document, KeyPath
 
+P = ParamSpec("P")
 TOP: Span = (0, 0)
 
 
@@ -53,9 +55,15 @@ class Draft:
         stuck = self.blocked and not (fixes and all(fixes))
         return [f for f in self.findings if f.fix and not (f.fix.revives and stuck)]
 
-    def copy(self) -> "Draft":
-        """One to add findings to, while live reload keeps the original for the next scan."""
-        return replace(self, findings=self.findings.copy())
+    def judged(
+        self, rules: Callable[Concatenate["Draft", P], object], *args: P.args, **kwargs: P.kwargs
+    ) -> "Draft":
+        """A copy with what later rules find. Live reload keeps the original for the next scan."""
+        copy = replace(self, findings=self.findings.copy())
+        rules(copy, *args, **kwargs)
+        if self.dialect.markdown:  # The other agents of a map may need the same nodes next.
+            copy.document.forget_nodes()
+        return copy
 
     def key(self, *at: str | int) -> Span:
         """Where a key is. With no path: the agent's key in a map, or the top of the file."""

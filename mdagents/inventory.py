@@ -1,17 +1,17 @@
 """Everything that one scan reads, before precedence is settled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from mdagents.config import Configuration, configure
 from mdagents.draft import Draft
 from mdagents.options import Request
-from mdagents.reading import read_file
+from mdagents.reading import read_files
 from mdagents.settings import Settings
 from mdagents.source import Source
 from mdagents.sources.discovery import Discovery
 
-ReadFile = Callable[[str, Source, Settings], list[Draft]]
+ReadFiles = Callable[[list[str], Source, Settings], Iterable[list[Draft]]]
 
 
 class Inventory(NamedTuple):
@@ -31,7 +31,7 @@ class Inventory(NamedTuple):
 
 
 def take_inventory(
-    request: Request, read: ReadFile = read_file, configuration: Configuration | None = None
+    request: Request, read: ReadFiles = read_files, configuration: Configuration | None = None
 ) -> Inventory:
     configuration = configuration or configure(request)
     settings = configuration.settings
@@ -40,15 +40,17 @@ def take_inventory(
     seen: set[object] = set()
     for listed in discovery.sources:
         # A draft outlives its scan in live reload, and must not keep that scan's listing alive.
-        source, files = listed._replace(files=()), listed.files
-        for path, resolved in files:
+        source, paths = listed._replace(files=()), []
+        for path, resolved in listed.files:
             # One real file is one agent, unless each of two plugins has it.
             identity = (resolved, source.plugin.name) if source.plugin else resolved
-            if identity in seen:
-                continue
-            seen.add(identity)
-            inventory.files.append(path)
-            if drafts := read(path, source, source.settings or settings):
+            if identity not in seen:
+                seen.add(identity)
+                paths.append(path)
+        inventory.files.extend(paths)
+        readings = read(paths, source, source.settings or settings)
+        for path, drafts in zip(paths, readings, strict=True):
+            if drafts:
                 inventory.drafts.extend(drafts)
             else:
                 inventory.documentation.append(path)

@@ -1,9 +1,9 @@
 """Which definition holds each name, and the rules that need to see all the names."""
 
 from collections.abc import Container, Iterable
+from dataclasses import replace
 
 from mdagents import host
-from mdagents.definition.tools import bracketed, tool_of
 from mdagents.draft import Draft
 from mdagents.rules import names, tools
 
@@ -19,21 +19,24 @@ def collides(rivals: list[Draft], draft: Draft) -> bool:
     return any(rival is not draft and same_scope(rival, draft) for rival in rivals)
 
 
+def _settled(group: list[Draft], incumbents: Container[str]) -> list[Draft]:
+    """The definitions of one name in one scope."""
+    first, *others = sorted(group, key=lambda draft: draft.document.file)
+    if first.settings.on_collision == "first":
+        return [first, *(draft.judged(names.duplicate_skipped, first) for draft in others)]
+    first, *others = sorted([first, *others], key=lambda d: d.document.file not in incumbents)
+    if first.document.file not in incumbents:
+        first = replace(first, blocked=True)
+    return [first, *(draft.judged(names.duplicate_name, first) for draft in others)]
+
+
 def _settle_collisions(rivals: list[Draft], incumbents: Container[str]) -> list[Draft]:
     scopes: dict[tuple[str, str], list[Draft]] = {}
     for draft in rivals:
         scopes.setdefault((draft.source.scope, draft.source.root), []).append(draft)
     ranked = []
     for group in scopes.values():
-        if len(group) > 1:
-            group[:] = sorted(map(Draft.copy, group), key=lambda draft: draft.document.file)
-            first_wins = group[0].settings.on_collision == "first"
-            if not first_wins:
-                group.sort(key=lambda draft: draft.document.file not in incumbents)
-                group[0].blocked |= group[0].document.file not in incumbents
-            for draft in group[1:]:
-                (names.duplicate_skipped if first_wins else names.duplicate_name)(draft, group[0])
-        ranked += group
+        ranked += _settled(group, incumbents) if len(group) > 1 else group
     return ranked
 
 
@@ -42,22 +45,15 @@ def _check_case(ranking: Ranking) -> None:
     for name, drafts in ranking.items():
         other = spellings.setdefault(name.lower(), name)
         if other != name:
-            drafts[0] = drafts[0].copy()
-            names.names_differ_by_case(drafts[0], other)
+            drafts[0] = drafts[0].judged(names.names_differ_by_case, other)
 
 
 def _check_delegates(ranking: Ranking) -> None:
     known = host.BUILT_IN_AGENTS.union(ranking)
     for drafts in ranking.values():
         entries = drafts[0].agent and drafts[0].agent.tools
-        if not entries or "(" not in "".join(entries):
-            continue
-        draft = drafts[0] = drafts[0].copy()
-        prefix = f"{draft.source.plugin.name}:" if draft.source.plugin else ""
-        for entry in entries:
-            for name in bracketed(entry) if tool_of(entry) == "Agent" else ():
-                if name not in known and prefix + name not in known and name != "*":
-                    tools.unknown_agent(draft, entry, name, known)
+        if entries and "(" in "".join(entries):
+            drafts[0] = drafts[0].judged(tools.check_delegates, entries, known)
 
 
 def rank(drafts: Iterable[Draft], incumbents: Container[str] = ()) -> Ranking:

@@ -27,10 +27,10 @@ def gate_of(finding: Finding) -> str:
     return _GATE_OF.get(finding.rule, "frontmatter")
 
 
-def _reviewed(scanned: Draft) -> Draft:
-    if scanned.agent is None:
-        return scanned
-    draft, prompt = scanned.copy(), Prompt(scanned.agent.prompt, None)
+def _review(draft: Draft) -> None:
+    if (agent := draft.agent) is None:
+        return
+    prompt = Prompt(agent.prompt, None)
     if draft.dialect.markdown:
         # A scan keeps only the frontmatter's text.
         with suppress(OSError, LimitError, UnicodeDecodeError):
@@ -39,12 +39,9 @@ def _reviewed(scanned: Draft) -> Draft:
             draft.document = draft.document.with_body(text)
             prompt = Prompt(body.rstrip(), len(text) - len(body))
     description = draft.data.get("description")
-    described = (
-        scanned.agent.description if isinstance(description, str) and description.strip() else None
-    )
+    described = agent.description if isinstance(description, str) and description.strip() else None
     review.check(draft, described, prompt, workshop=draft.dialect is WORKSHOP)
-    return draft
 
 
 def reviewed(catalog: Catalog) -> tuple[Finding, ...]:
-    return in_order(finding for draft in catalog.drafts for finding in _reviewed(draft).findings)
+    return in_order(f for draft in catalog.drafts for f in draft.judged(_review).findings)

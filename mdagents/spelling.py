@@ -7,6 +7,7 @@ from functools import lru_cache
 Vocabulary = frozenset[str] | tuple[str, ...]
 
 
+@lru_cache(maxsize=4096)
 def bare(word: str) -> str:
     """The word without letter case and separators: `max_turns` and `maxTurns` are one."""
     return re.sub(r"[\s_-]", "", word).lower()

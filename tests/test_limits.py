@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 import mdagents
-from mdagents import disk, limits
+from mdagents import limits
 from mdagents.inventory import take_inventory
 from mdagents.options import Request
-from mdagents.reading import read_file
+from mdagents.reading import read_files
 from support.files import FIXTURES, GUARD, agent, rules, write
 
 LONG = 900_000
@@ -138,9 +138,9 @@ def test_only_regular_files_are_opened():
 def test_file_that_vanishes_mid_scan_is_an_error():
     write("team/a.md", agent())
 
-    def read_late(path, source, settings):
-        os.unlink(path)
-        return read_file(path, source, settings, disk.read_bytes)
+    def read_late(paths, source, settings):
+        os.unlink("team/a.md")
+        return read_files(paths, source, settings)
 
     assert rules(mdagents.Catalog(take_inventory(Request.of(["team"], {}), read_late))) == [
         "unreadable"
@@ -187,3 +187,11 @@ def test_ascii_only_terminal(monkeypatch):
     write("team/é.md", agent("审查: x"))
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
     assert b"team/\\xe9.md:4:1" in capped("validate", "team").stdout
+
+
+def test_many_files_past_a_limit_take_the_memory_of_one():
+    files = [f"{n:02}.md" for n in range(16)]
+    for file in files:
+        write(f"team/{file}", agent(f"x-a: [{'a,' * 200_000}]"))
+    twice = {(file, "duplicate-name") for file in files[1:]}
+    assert validated("team") == {(file, "past-limit") for file in files} | twice

@@ -53,12 +53,13 @@ class Rescanner:
         earlier = self._readings if configuration.settings == self._settings else {}
         self._readings, self._settings = {}, configuration.settings
 
-        def read(path: str, source: Source, settings: Settings) -> list[Draft]:
-            reading = earlier.get((source.root, path))
-            if reading is None or reading.source != source or _is_stale(reading, touched):
-                reading = _read(path, source, settings)
-            self._readings[source.root, path] = reading
-            return reading.drafts
+        def read(paths: list[str], source: Source, settings: Settings) -> Iterator[list[Draft]]:
+            for path in paths:
+                reading = earlier.get((source.root, path))
+                if reading is None or reading.source != source or _is_stale(reading, touched):
+                    reading = _read(path, source, settings)
+                self._readings[source.root, path] = reading
+                yield reading.drafts
 
         self.inventory = take_inventory(self._request, read, configuration)
         if not touched and earlier:

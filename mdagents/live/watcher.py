@@ -154,9 +154,8 @@ class LiveAgents:
                 )
             elif inspect.iscoroutine(outcome):
                 asyncio.run(outcome)
-        except (
-            BaseException
-        ) as error:  # On this thread even SystemExit would end only the watching.
+        # On this thread even SystemExit would end only the watching.
+        except BaseException as error:
             report(error)
 
 

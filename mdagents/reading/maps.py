@@ -120,6 +120,7 @@ def read(file: Draft, text: str, is_json: bool, read_bytes: disk.ReadBytes) -> l
             remedy,
         )
     if file.blocked:
+        file.document.forget_nodes()
         return [file]
 
     file.data = data

@@ -2,6 +2,7 @@
 
 import os
 import re
+from enum import Enum, auto
 from typing import Any
 
 from mdagents.definition.fields import FIELDS
@@ -14,6 +15,14 @@ from mdagents.rules.fences import broken_fence
 from mdagents.rules.files import not_utf8
 from mdagents.rules.keys import field_meant
 from mdagents.syntax.fences import FENCES
+
+# A draft with its file's text, if it could be read, and bytes.
+Loaded = tuple[Draft, str | None, bytes]
+
+
+class _NoBody(Enum):
+    DOCUMENTATION = auto()
+    UNREAD = auto()
 
 
 def _name(draft: Draft, written: object) -> tuple[str, str]:
@@ -35,7 +44,7 @@ def _is_no_agent(draft: Draft, text: str) -> bool:
     return draft.source.plugin is None or not has_field_lines(text, nearly=False)
 
 
-def unread(draft: Draft) -> list[Draft]:
+def _unread(draft: Draft) -> list[Draft]:
     """A file that could not be read still holds its name, as far as that can be made out."""
     if os.path.basename(draft.document.file).startswith(("._", ".#")):
         return []  # macOS's resource forks and Emacs's locks.
@@ -48,9 +57,8 @@ def _fields(draft: Draft, body: str) -> tuple[str, dict[str, Any]]:
     """The name by itself, and the fields as the dialect has them."""
     dialect, data, plugin = draft.source.dialect, draft.data, draft.source.plugin
     written = data.get("name")
-    if (
-        written is None
-    ):  # A misspelled key blocks, but the agent still holds the name that was meant.
+    if written is None:
+        # A misspelled key blocks, but the agent still holds the name that was meant.
         written = next((data[key] for key in data if field_meant(key) == "name"), None)
     if isinstance(written, int | float):
         written = draft.written(draft.value("name"))
@@ -95,10 +103,11 @@ def _resembles_agent(draft: Draft, text: str) -> bool:
     )
 
 
-def read(draft: Draft, text: str, raw: bytes) -> list[Draft]:
+def _body(draft: Draft, text: str, raw: bytes) -> str | _NoBody:
+    """Fills in the draft's data, and returns what stands below the frontmatter."""
     needs_frontmatter = draft.source.dialect.needs_frontmatter
     if not needs_frontmatter and _is_no_agent(draft, text):
-        return []
+        return _NoBody.DOCUMENTATION
     opening = FENCES.opening(text)
     if opening and not has_field_lines(text[opening:], nearly=True):
         opening = None  # A heading and a rule.
@@ -111,19 +120,32 @@ def read(draft: Draft, text: str, raw: bytes) -> list[Draft]:
                 body = None  # The opening fence stands twice.
                 broken_fence(draft)
             elif needs_frontmatter and not _resembles_agent(draft, text):
-                return []
+                return _NoBody.DOCUMENTATION
     elif "\0" in text[:4]:
         draft.document.text, body = text.replace("\0", ""), None
         not_utf8(draft, 0)
     elif needs_frontmatter and os.path.basename(draft.document.file).lower() == "readme.md":
-        return []
+        return _NoBody.DOCUMENTATION
     elif not text.strip("- \t\n") or has_field_lines(text, nearly=needs_frontmatter):
         draft.document.text, body = text, None
         broken_fence(draft)
     elif needs_frontmatter:
+        return _NoBody.DOCUMENTATION
+    return body if body is not None and fits(draft) else _NoBody.UNREAD
+
+
+def _checked(draft: Draft, body: str | _NoBody) -> list[Draft]:
+    if body is _NoBody.DOCUMENTATION:
         return []
-    if body is None or not fits(draft):
-        return unread(draft)
-    check(draft, *_fields(draft, body))
+    if isinstance(body, str):
+        check(draft, *_fields(draft, body))
     draft.document.forget_nodes()
-    return [draft]
+    return _unread(draft) if body is _NoBody.UNREAD else [draft]
+
+
+def read(files: list[Loaded]) -> list[list[Draft]]:
+    bodies = [
+        (draft, _NoBody.UNREAD if text is None else _body(draft, text, raw))
+        for draft, text, raw in files
+    ]
+    return [_checked(draft, body) for draft, body in bodies]

@@ -68,11 +68,11 @@ def reserved_name(draft: Draft, name: str) -> Fault:
 @rule(BLOCKING)
 def duplicate_name(draft: Draft, first: Draft) -> Fault:
     """Two files in one scope have the same name. Claude Code would run either of them."""
-    files = f"{shown(first.document.file)} and {shown(draft.document.file)}"
+    theirs, ours = shown(first.document.file), shown(draft.document.file)
     return Fault(
         draft.name_span(),
-        f"{code(draft.name)} is also the name of {shown(first.document.file)}",
-        f'rename or remove one of {files}, or set `on-collision = "first"`',
+        f"{code(draft.name)} is also the name of {theirs}",
+        f'rename or remove one of {theirs} and {ours}, or set `on-collision = "first"`',
     )
 
 

@@ -39,11 +39,11 @@ _REASON = re.compile(
     r"|reason|would|could|risks?|lest)\b|\s(?:—|–|--)\s|\w—\w",
     re.IGNORECASE,
 )
+# It opens with plain letters, so that the search can skip to them.
 _DESCRIPTIVE = re.compile(
-    r"(?:^|(?<=[.!] ))(?:(?:The|This) (?:sub-?)?agent (?:should|will|would|may|might)"
+    r"(?:Th(?:e|is) (?:sub-?)?agent (?:should|will|would|may|might)"
     r"|I (?:will|am|would)|You (?:might|could|may want to)"
-    r"|It would be (?:good|nice)|Maybe|Perhaps)\b",
-    re.MULTILINE,
+    r"|It would be (?:good|nice)|Maybe|Perhaps)\b"
 )
 
 
@@ -122,26 +122,24 @@ def bare_rule(draft: Draft, span: Span, word: str) -> Fault:
 @rule(NOTE)
 def not_imperative(draft: Draft, prompt: Prompt, prose: str) -> Fault | None:
     """The prompt describes the agent, or hedges, where it should instruct."""
-    if not (match := _DESCRIPTIVE.search(prose)):
-        return None
-    message = f"{code(match[0])} is not an instruction"
-    return Fault(
-        prompt.span(draft, *match.span()), message, "start with the verb: `Read the diff.`"
-    )
+    for match in _DESCRIPTIVE.finditer(prose):
+        if not match.start() or prose.endswith(("\n", ". ", "! "), 0, match.start()):
+            span = prompt.span(draft, *match.span())
+            message = f"{code(match[0])} is not an instruction"
+            return Fault(span, message, "start with the verb: `Read the diff.`")
+    return None
 
 
 @rule(NOTE)
 def wide_scope(draft: Draft, description: str, prompt: Prompt) -> Fault | None:
     """The description, or the prompt's first sentence, names three or more kinds of work."""
     opening = re.split(r"(?<=\.)\s", prompt.text[:400], maxsplit=1)[0]
-    places = [
-        (description, draft.value("description")),
-        (opening, prompt.span(draft, 0, len(opening))),
-    ]
-    for text, span in places:
+    for text in (description, opening):
         lowered = re.split(r"<example|\n\n", text.lower(), maxsplit=1)[0]
         concerns = [concern for concern, stem in _CONCERNS.items() if re.search(stem, lowered)]
         if len(concerns) > 2 or "generalist" in lowered:
+            described = text == description
+            span = draft.value("description") if described else prompt.span(draft, 0, len(text))
             covers = listed(concerns) if len(concerns) > 2 else "any work at all"
             return Fault(span, f"one agent covers {covers}", "split it into one agent per concern")
     return None
@@ -198,6 +196,8 @@ def broken_reference(draft: Draft, prompt: Prompt, link: re.Match[str]) -> Fault
 
 
 def _bare_rules(prose: str) -> Iterator[re.Match[str]]:
+    if "MUST" not in prose and "NEVER" not in prose:
+        return
     for word in re.finditer(r"MUST\b|NEVER\b", prose):
         before = re.split(
             r"[.!?]\s|\n\s*(?:\n|[-*\d])", prose[max(0, word.start() - 300) : word.start()]

@@ -275,6 +275,14 @@ def _check_denied(draft: Draft, agent: Agent, entries: list[str]) -> None:
         allowed_and_denied(draft, entry, denied)
 
 
+def check_delegates(draft: Draft, entries: list[str], known: frozenset[str]) -> None:
+    prefix = f"{draft.source.plugin.name}:" if draft.source.plugin else ""
+    for entry in entries:
+        for name in bracketed(entry) if tool_of(entry) == "Agent" else ():
+            if name not in known and prefix + name not in known and name != "*":
+                unknown_agent(draft, entry, name, known)
+
+
 def check(draft: Draft, agent: Agent) -> None:
     if agent.tools and not all(map(_is_ordinary, agent.tools)):
         _check_allowed(draft, agent, agent.tools)

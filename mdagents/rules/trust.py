@@ -40,6 +40,5 @@ def untrusted_project(draft: Draft, agent: Agent, refused: tuple[str, str]) -> F
 def trust_checked(draft: Draft) -> Draft:
     """The draft, or a blocked copy if it would run the commands of an untrusted project."""
     if draft.source.project and draft.agent and (refused := refusal(draft.agent)):
-        untrusted_project(blocked := draft.copy(), draft.agent, refused)
-        return blocked
+        return draft.judged(untrusted_project, draft.agent, refused)
     return draft

@@ -35,10 +35,8 @@ def _log_missing_servers(catalog: Catalog, given: object) -> None:
         return  # A file of Claude Code's, which is not ours to read.
     findings = []
     for name, agent in catalog.items():
-        draft = catalog.ranking[name][0].copy()
-        draft.findings.clear()
-        servers.check_given(draft, agent, given)
-        findings += draft.findings
+        draft = catalog.ranking[name][0]
+        findings += draft.judged(servers.check_given, agent, given).findings[len(draft.findings) :]
     log(in_order(findings))
 
 

@@ -24,6 +24,7 @@ _ENTRY = re.compile(r"^(?:(description):[ \t\n]++|([A-Za-z_][\w-]*+):[ \t]++)(?=
 _INDENTED_LINES = re.compile(r".*+(?:\n(?:[ \t].*+|(?=\n)))*+")
 _KEY_LINE = re.compile(r"""[\w"'][^:]{0,40}:(?:\s|$)|[\w-]*+:(?!//)""")
 _JUST_WORDS = re.compile(r"\w[\w ,.-]*+\n*+")
+_WORDS_THEN_COLON = re.compile(r"\w[^#:\n]*+: ")
 _ANCHOR, _ALIAS = re.compile(r"&([\w-]+)"), re.compile(r"\*([\w-]+)")
 _TABS = re.compile(r"^\t++", re.MULTILINE)
 # In these, a value that opens with punctuation is a damaged list or mapping, not text.
@@ -83,6 +84,8 @@ def _is_yaml(lead: str, value: str, anchors: set[str]) -> bool:
     """Whether YAML takes all of this value as its author meant it. `lead` is `key: `."""
     if _JUST_WORDS.fullmatch(value):
         return True
+    if _WORDS_THEN_COLON.match(value):
+        return False
     if re.match(r"[*&]([\w-]+)", value) and value[1:].split()[0] in anchors:
         return True
     entry, is_description = _untabbed(lead + value), lead.startswith("description:")

@@ -5,10 +5,12 @@ import re
 
 from mdagents.syntax.document import INVISIBLE
 
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
+
 
 def quote(text: str) -> str:
     """On one line, in double quotes."""
-    quoted = json.dumps(text, ensure_ascii=False)
+    quoted = _as_json(text)
     if quoted.isprintable() and "---" not in quoted:
         return quoted
     # Claude Code ends the frontmatter at any "---", even inside quotes.

@@ -187,3 +187,15 @@ def test_workshop_takes_only_a_description_and_reserves_its_tools(home):
         assert found(catalog) == [("unknown-key", 3), ("unknown-key", 4), ("reserved-name", 1)]
         message = 'subagent "read_file" collides with already-registered tool'
         assert (catalog.findings[-1].message, len(catalog)) == (message, 0)
+
+
+def test_each_file_of_a_large_folder_keeps_its_own_prompt_and_outcome():
+    prompts = {f"a{n}": f"Prompt {n}." + " More." * (n * 997 % 20_000) for n in range(40)}
+    for name, prompt in prompts.items():
+        write(f"team/{name}.md", agent(name=name, prompt=prompt))
+        write(f"team/{name}-notes.md", "# Notes")
+        write(f"team/{name}-latin.md", agent(name=f"{name}-latin", prompt="é").encode("latin-1"))
+    catalog = mdagents.scan("team")
+    assert {name: each.prompt for name, each in catalog.items()} == prompts
+    assert {path.name for path in catalog.documentation} == {f"{name}-notes.md" for name in prompts}
+    assert set(catalog.broken) == {f"{name}-latin" for name in prompts}
