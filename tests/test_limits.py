@@ -190,7 +190,7 @@ def test_ascii_only_terminal(monkeypatch):
 
 
 def test_many_files_past_a_limit_take_the_memory_of_one():
-    files = [f"{n:02}.md" for n in range(16)]
+    files = [f"{n:02}.md" for n in range(28)]
     for file in files:
         write(f"team/{file}", agent(f"x-a: [{'a,' * 200_000}]"))
     twice = {(file, "duplicate-name") for file in files[1:]}

@@ -39,6 +39,8 @@ def report_syntax(draft: Draft, offset: int, problem: str, remedy: str) -> None:
         remedy = "replace the no-break spaces (U+00A0) here and above with ordinary ones"
     elif re.search(r": \*\s*+$", line):
         remedy = 'put the `*` in quotes: `"*"`'
+    elif re.search(r"[|>][ \t]++[-+]\s*+$", line):
+        remedy = "remove the space after the `|` or `>`"
     elif "another document" in problem:
         problem, remedy = "a second YAML document starts here", "remove the `---` or `...` line"
     elif re.match(r" *+\t", line) and "YAML" in problem:

@@ -25,6 +25,8 @@ _INDENTED_LINES = re.compile(r".*+(?:\n(?:[ \t].*+|(?=\n)))*+")
 _KEY_LINE = re.compile(r"""[\w"'][^:]{0,40}:(?:\s|$)|[\w-]*+:(?!//)""")
 _JUST_WORDS = re.compile(r"\w[\w ,.-]*+\n*+")
 _WORDS_THEN_COLON = re.compile(r"\w[^#:\n]*+: ")
+# Claude Code also takes one with spaces in it, such as `> -`, for the start of a block.
+_BLOCK_HEADER = re.compile(r"(?:[!&]\S*+[ \t]++)*+[|>][-+\d \t]*+(?:#.*+)?(?:\n|\Z)")
 _ANCHOR, _ALIAS = re.compile(r"&([\w-]+)"), re.compile(r"\*([\w-]+)")
 _TABS = re.compile(r"^\t++", re.MULTILINE)
 # In these, a value that opens with punctuation is a damaged list or mapping, not text.
@@ -138,7 +140,7 @@ def _loose_text(entry: re.Match[str], anchors: set[str]) -> LooseText | None:
         written = re.split(r"(?<=[ \t])#(?:\s|$)", written, maxsplit=1)[0].rstrip()
     damaged = key in _STRUCTURED and not written[:1].isalpha() and written != "*"
     unclosed = written[:1] in "\"'" and written.count(written[:1]) < 2
-    if not written or damaged or unclosed or re.match(r"[|>][-+\d]*\s*\n", written):
+    if not written or damaged or unclosed or _BLOCK_HEADER.match(written):
         return None
     span = (start, start + len(written))
     with suppress(ValueError):

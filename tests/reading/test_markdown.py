@@ -199,3 +199,10 @@ def test_each_file_of_a_large_folder_keeps_its_own_prompt_and_outcome():
     assert {name: each.prompt for name, each in catalog.items()} == prompts
     assert {path.name for path in catalog.documentation} == {f"{name}-notes.md" for name in prompts}
     assert set(catalog.broken) == {f"{name}-latin" for name in prompts}
+
+
+@pytest.mark.parametrize("written", ["> -", "! | -", "> -\n  Reviews code.", "| +\n  Reviews."])
+def test_block_header_with_a_space_is_not_taken_for_text(written):
+    (finding,) = scanned(agent(description=written)).findings
+    assert (finding.rule, finding.line, finding.fix) == ("invalid-syntax", 3, None)
+    assert "remove the space" in finding.help
