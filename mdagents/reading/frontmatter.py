@@ -13,7 +13,7 @@ from mdagents.reading import parsing
 from mdagents.rules import fences, swallowing
 from mdagents.rules import syntax as rules
 from mdagents.syntax.fences import FENCES
-from mdagents.syntax.nodes import Builder, check_size
+from mdagents.syntax.nodes import Builder, check_size, every_node
 
 _DROPS_TEXT = r"[ \t]#\S|description:\s++[&!]"
 
@@ -78,6 +78,9 @@ def _check_layout(draft: Draft, opening: int, closing: int) -> None:
         parsing.check_markers(draft, root)
     if root and "#" in head and re.search(r"[^ \t\n]#", head):
         rules.glued_comment(draft, root)
+    if root and ("[" in head or "{" in head) and re.search(r"[\s,\[{]-[,\]}]", head):
+        for node in every_node(root):
+            rules.bare_dash(draft, node)
     if root and head.count("\n") > len(draft.data) + 1:
         for _, node in root.value:
             if node.style in ("'", '"') if type(node) is ScalarNode else node.flow_style:

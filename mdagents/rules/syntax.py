@@ -84,6 +84,18 @@ def glued_comment(draft: Draft, root: Node) -> Fault | None:
     )
 
 
+@rule(ERROR)
+def bare_dash(draft: Draft, node: Node) -> Fault | None:
+    """A `-` stands by itself inside brackets, as in `args: [cat, -]`, and has no quotes.
+
+    YAML 1.2 does not allow that, so Claude Code skips the file or reads the list as text.
+    """
+    if node.value != "-" or draft.written(span := draft.document.span(node)) != "-":
+        return None
+    remedy = 'write `"-"`; Claude Code skips this file or misreads it'
+    return Fault(span, "this `-` has no quotes", remedy, Edit(span, '"-"', revives=True))
+
+
 @rule(BLOCKING)
 def cut_by_comment(draft: Draft, node: ScalarNode) -> Fault | None:
     """YAML ends a command, a prompt or a map's description at ` #`, where it seems to go on.

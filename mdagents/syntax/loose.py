@@ -184,7 +184,11 @@ def host_reading(yaml: str, *, is_valid: bool, crlf: bool) -> dict[str, Any]:
         value = entry[2]
         wrapped = value[0] in "\"'" and value[-1] == value[0]
         is_list = value[0] == "[" and value[-1] == "]" and _is_yaml("key: ", value, set())
-        if wrapped or is_list or not (": " in value or re.search(r"[][{}*&#!|>%@`]", value)):
+        # Its parser takes `&&` for an anchor, where libyaml takes only a word.
+        is_anchor = re.match(r"&[\w-]*+[^\s,\[\]{}]", value)
+        if wrapped or is_list or is_anchor:
+            return entry[0]
+        if not (": " in value or re.search(r"[][{}*&#!|>%@`]", value)):
             return entry[0]
         if crlf and not re.fullmatch(r"[\w@`%](?:(?! #).)*+", value):
             return f"{entry[1]}: @"

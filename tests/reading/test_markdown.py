@@ -16,6 +16,7 @@ from support.files import agent, found, rules, scanned, write
         ("Use when:", "Use when:", "misread-yaml"),
         ("#1 reviewer", "#1 reviewer", "misread-yaml"),
         ("!important reviewer", "!important reviewer", "misread-yaml"),
+        ("&& more", "&& more", "misread-yaml"),
         ("'it's fine'", "it's fine", "misread-yaml"),
         ('"Strict" and "fast"', '"Strict" and "fast"', "misread-yaml"),
         ('"Matches \\d+"', "Matches \\d+", "misread-yaml"),
@@ -206,3 +207,9 @@ def test_block_header_with_a_space_is_not_taken_for_text(written):
     (finding,) = scanned(agent(description=written)).findings
     assert (finding.rule, finding.line, finding.fix) == ("invalid-syntax", 3, None)
     assert "remove the space" in finding.help
+
+
+def test_dash_by_itself_in_brackets_needs_quotes():
+    server = "mcpServers:\n  - notes: {{command: cat, args: [-n, {}]}}"
+    assert found(scanned(agent(server.format("-")))) == [("bare-dash", 5)]
+    assert found(scanned(agent(server.format('"-"'), description="Reads [a, -] lists."))) == []
