@@ -18,7 +18,7 @@ from mdagents.precedence import collides
 from mdagents.reading import read_file
 
 # One fix can bring the next into view: a misspelled key, then the case of a tool in it.
-_ROUNDS = 8
+_ROUNDS = 32
 
 
 class Repair(NamedTuple):
@@ -81,15 +81,15 @@ def _means_the_same(before: list[Draft], after: list[Draft], edits: list[Edit]) 
 
 def mended(data: bytes, drafts_of: Callable[[bytes], list[Draft]], *, may_revive: bool) -> bytes:
     """A file's bytes after every round of edits that reads back with the same meaning."""
-    drafts = drafts_of(data)
+    original, drafts = data, drafts_of(data)
     for _ in range(_ROUNDS):
         if not (edits := _next_edits(drafts, may_revive)):
-            break
+            return data
         candidate = _applied(data, drafts[0], edits)
         if not _means_the_same(drafts, reread := drafts_of(candidate), edits):
-            break
+            return data
         data, drafts = candidate, reread
-    return data
+    return original  # Stopping half way would leave more for a second run to change.
 
 
 def _repair(scanned: Draft, *, may_revive: bool) -> Repair:

@@ -6,6 +6,7 @@ import pytest
 import mdagents
 from mdagents import fixing
 from support.files import GUARD, agent, write
+from support.in_memory import fixed
 
 
 @pytest.mark.parametrize(
@@ -13,6 +14,10 @@ from support.files import GUARD, agent, write
     [
         (agent("allowed-tools: read, Grep # few"), agent("tools: Read, Grep # few")),
         (agent("disallowed_tools: [bash]"), agent("disallowedTools: [Bash]")),
+        (agent("tools:" + " read" * 12), agent("tools:" + " Read" * 12)),
+        (agent(description="\n>\n  Reviews."), agent(description=">\n  Reviews.")),
+        (agent(description='"Reviews."\xa0'), agent(description='"Reviews."')),
+        (agent("tags: [a, -]"), agent('tags: [a, "-"]')),
         (agent("tools:", "\t- Read"), agent("tools:", "  - Read")),
         (agent(description="Use when: x # note"), agent(description='"Use when: x" # note')),
         (agent(description="a --- b"), agent(description='"a --\\u002d b"')),
@@ -97,3 +102,8 @@ def test_diff_changes_nothing(cli):
     status, out, _ = cli("validate", "team", "--fix", "--diff")
     assert (status, file.read_text()) == (1, agent("Tools: Read"))
     assert "\n-Tools: Read\n+tools: Read\n" in out
+
+
+def test_file_that_needs_too_many_rounds_is_left_whole():
+    data = agent("tools:" + " read" * 40).encode()
+    assert fixed(data) == data

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from yaml import ScalarNode, YAMLError
+from yaml import MappingNode, Node, ScalarNode, YAMLError
 from yaml.reader import ReaderError
 
 from mdagents.definition.fields import FIELDS
@@ -62,6 +62,27 @@ def _parse(draft: Draft, raw: bytes) -> tuple[Any, Builder]:
     return parsed
 
 
+def _check_nodes(draft: Draft, root: Node) -> None:
+    """Where libyaml forgives and Claude Code does not. A look at the text spares most files."""
+    head = draft.document.text
+    if "&" in head or "!" in head or " #" in head:
+        parsing.check_markers(draft, root)
+    if "#" in head and re.search(r"[^ \t\n]#", head):
+        rules.glued_comment(draft, root)
+    if ("[" in head or "{" in head) and re.search(r"[\s,\[{]-[,\]}]", head):
+        for node in every_node(root):
+            rules.bare_dash(draft, node)
+    if head.count("\n") <= len(draft.data) + 1:
+        return
+    for _, node in root.value:
+        if node.style in ("'", '"') if type(node) is ScalarNode else node.flow_style:
+            rules.unindented_value(draft, node)
+    if re.search(r"\n *+[|>]", head):
+        for node in every_node(root):
+            for key, value in node.value if type(node) is MappingNode else ():
+                rules.unindented_block(draft, key, value)
+
+
 def _check_layout(draft: Draft, opening: int, closing: int) -> None:
     """What Claude Code reads differently, in frontmatter that has been understood."""
     document = draft.document
@@ -74,17 +95,8 @@ def _check_layout(draft: Draft, opening: int, closing: int) -> None:
         fences.dashes_in_frontmatter(draft, dashes)
     if head.count(":") > len(draft.data):
         swallowing.check(draft, (opening, closing))
-    if root and ("&" in head or "!" in head or " #" in head):
-        parsing.check_markers(draft, root)
-    if root and "#" in head and re.search(r"[^ \t\n]#", head):
-        rules.glued_comment(draft, root)
-    if root and ("[" in head or "{" in head) and re.search(r"[\s,\[{]-[,\]}]", head):
-        for node in every_node(root):
-            rules.bare_dash(draft, node)
-    if root and head.count("\n") > len(draft.data) + 1:
-        for _, node in root.value:
-            if node.style in ("'", '"') if type(node) is ScalarNode else node.flow_style:
-                rules.unindented_value(draft, node)
+    if root:
+        _check_nodes(draft, root)
 
 
 def read_frontmatter(draft: Draft, text: str, raw: bytes, opening: int) -> str | None:

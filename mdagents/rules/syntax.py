@@ -64,6 +64,22 @@ def unindented_value(draft: Draft, node: Node) -> Fault | None:
 
 
 @rule(ERROR)
+def unindented_block(draft: Draft, key: Node, value: Node) -> Fault | None:
+    """A block's `|` or `>` stands level with its key, so Claude Code skips the file."""
+    is_block = type(value) is ScalarNode and value.style in ("|", ">")
+    if not is_block or value.start_mark.column > key.start_mark.column:
+        return None
+    start, _ = draft.document.span(value)
+    gap = draft.document.span(key)[1], start
+    return Fault(
+        (start, start + 1),
+        "this block starts level with its key",
+        "move this mark up, behind the key's colon; Claude Code skips this file",
+        Edit(gap, ": ", revives=True) if draft.written(gap).strip() == ":" else None,
+    )
+
+
+@rule(ERROR)
 def glued_comment(draft: Draft, root: Node) -> Fault | None:
     """No space stands before the `#` that starts a comment, so Claude Code skips the file."""
     text = list(draft.document.text)

@@ -20,6 +20,8 @@ from mdagents.spelling import one_slip
 from mdagents.syntax import nodes
 from mdagents.syntax.quoting import quote
 
+# A no-break space is no blank to YAML, so a fix has to replace it along with the text.
+_BLANKS = " \t\n"
 _ENTRY = re.compile(r"^(?:(description):[ \t\n]++|([A-Za-z_][\w-]*+):[ \t]++)(?=\S)", re.MULTILINE)
 _INDENTED_LINES = re.compile(r".*+(?:\n(?:[ \t].*+|(?=\n)))*+")
 _KEY_LINE = re.compile(r"""[\w"'][^:]{0,40}:(?:\s|$)|[\w-]*+:(?!//)""")
@@ -78,7 +80,7 @@ def _description_end(yaml: str, start: int) -> int:
         if opened != closed:
             in_example = opened > closed and match.start() < last_example_end
         if not line.isspace():
-            end = match.start() + len(line.rstrip())
+            end = match.start() + len(line.rstrip(_BLANKS))
     return end
 
 
@@ -105,6 +107,7 @@ def _is_yaml(lead: str, value: str, anchors: set[str]) -> bool:
 
 
 def _meaning(written: str) -> str:
+    written = written.rstrip() or written
     first, _, rest = written.partition("\n")
     lines = [line.rstrip() for line in dedent(rest).split("\n")] if rest else []
     if rest and "<example" not in written and not re.search(r"\n(?![ \t]+[^\s*-])", written):
@@ -135,9 +138,9 @@ def _loose_text(entry: re.Match[str], anchors: set[str]) -> LooseText | None:
         end = longer
     elif is_yaml or "\n" in yaml[start:end].rstrip():
         return None
-    written = yaml[start:end].rstrip()
+    written = yaml[start:end].rstrip(_BLANKS)
     if "#" in written and "\n" not in written and "\\n" not in written:
-        written = re.split(r"(?<=[ \t])#(?:\s|$)", written, maxsplit=1)[0].rstrip()
+        written = re.split(r"(?<=[ \t])#(?:\s|$)", written, maxsplit=1)[0].rstrip(_BLANKS)
     damaged = key in _STRUCTURED and not written[:1].isalpha() and written != "*"
     unclosed = written[:1] in "\"'" and written.count(written[:1]) < 2
     if not written or damaged or unclosed or _BLOCK_HEADER.match(written):
@@ -184,9 +187,9 @@ def host_reading(yaml: str, *, is_valid: bool, crlf: bool) -> dict[str, Any]:
         value = entry[2]
         wrapped = value[0] in "\"'" and value[-1] == value[0]
         is_list = value[0] == "[" and value[-1] == "]" and _is_yaml("key: ", value, set())
-        # Its parser takes `&&` for an anchor, where libyaml takes only a word.
-        is_anchor = re.match(r"&[\w-]*+[^\s,\[\]{}]", value)
-        if wrapped or is_list or is_anchor:
+        # Its parser takes `&&` for an anchor and `!a[b]` for a tagged list. libyaml does not.
+        is_marked = re.match(r"&[\w-]*+[^\s,\]}]|![^\s\[{]*+[\[{]", value)
+        if wrapped or is_list or is_marked:
             return entry[0]
         if not (": " in value or re.search(r"[][{}*&#!|>%@`]", value)):
             return entry[0]
