@@ -203,7 +203,8 @@ def one_call(folder):
 
 
 def main(scratch):
-    parts = ["load", "validate", "commands", "shapes", "memory", "start", "reload", "wear", "run"]
+    # `wear` is first, since memory that the others have freed would hide a leak.
+    parts = ["wear", "load", "validate", "commands", "shapes", "memory", "start", "reload", "run"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--folder", type=os.path.abspath, help="time a copy of this folder instead")
