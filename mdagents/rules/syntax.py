@@ -67,7 +67,9 @@ def unindented_value(draft: Draft, node: Node) -> Fault | None:
 def unindented_block(draft: Draft, key: Node, value: Node) -> Fault | None:
     """A block's `|` or `>` stands level with its key, so Claude Code skips the file."""
     is_block = type(value) is ScalarNode and value.style in ("|", ">")
-    if not is_block or value.start_mark.column > key.start_mark.column:
+    mark, key_mark = value.start_mark, key.start_mark
+    # An alias has the marks of its anchor, further up.
+    if not is_block or mark.line <= key_mark.line or mark.column > key_mark.column:
         return None
     start, _ = draft.document.span(value)
     gap = draft.document.span(key)[1], start

@@ -217,3 +217,7 @@ def test_dash_by_itself_in_brackets_needs_quotes():
     server = "mcpServers:\n  - notes: {{command: cat, args: [-n, {}]}}"
     assert found(scanned(agent(server.format("-")))) == [("bare-dash", 5)]
     assert found(scanned(agent(server.format('"-"'), description="Reads [a, -] lists."))) == []
+
+
+def test_alias_of_a_block_is_not_taken_for_an_unindented_one():
+    assert found(scanned(agent("x-a: &a |\n  > Quote", "metadata:\n      b: *a"))) == []
