@@ -189,9 +189,8 @@ def host_reading(yaml: str, *, is_valid: bool, crlf: bool) -> dict[str, Any]:
         is_list = value[0] == "[" and value[-1] == "]" and _is_yaml("key: ", value, set())
         # Its parser takes `&&` for an anchor and `!a[b]` for a tagged list. libyaml does not.
         is_marked = re.match(r"&[\w-]*+[^\s,\]}]|![^\s\[{]*+[\[{]", value)
-        if wrapped or is_list or is_marked:
-            return entry[0]
-        if not (": " in value or re.search(r"[][{}*&#!|>%@`]", value)):
+        is_special = ": " in value or re.search(r"[][{}*&#!|>%@`]", value)
+        if wrapped or is_list or is_marked or not is_special:
             return entry[0]
         if crlf and not re.fullmatch(r"[\w@`%](?:(?! #).)*+", value):
             return f"{entry[1]}: @"
