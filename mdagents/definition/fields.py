@@ -30,7 +30,7 @@ def not_blank(text: str) -> str:
     return text
 
 
-def _entries(value: object) -> list[str]:
+def entries_of(value: object) -> list[str]:
     if isinstance(value, str):
         return split_entries(value)
     if isinstance(value, list | tuple) and all(isinstance(item, str | None) for item in value):
@@ -39,12 +39,12 @@ def _entries(value: object) -> list[str]:
 
 
 def _tools(value: object) -> list[str] | None:
-    entries = None if value is None else _entries(value)
+    entries = None if value is None else entries_of(value)
     return None if entries and entries[0] == "*" else entries
 
 
 def _names(value: object) -> list[str] | None:
-    return None if value is None else _entries(value)
+    return None if value is None else entries_of(value)
 
 
 def _model(name: str) -> str | None:

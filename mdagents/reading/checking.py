@@ -9,6 +9,7 @@ from yaml import ScalarNode
 
 from mdagents import host, limits
 from mdagents.agent import Agent
+from mdagents.definition.fields import entries_of
 from mdagents.draft import Draft
 from mdagents.limits import LimitError
 from mdagents.rules import all_rules, keys, names, syntax, tools
@@ -128,6 +129,8 @@ def check(
         names.check(draft, name)
     field_rules.check(draft, agent)
     tools.check(draft, agent)
+    if agent.tools is None and "tools" in agent.model_fields_set and fields["tools"]:
+        tools.negated_tool(draft, entries_of(fields["tools"]))  # The agent has only the `*` left.
     if draft.source.dialect.markdown:
         _check_tool_text(draft, fields)
         if "mdagents:" in draft.document.text:

@@ -17,7 +17,10 @@ from mdagents.wording import code, listed
 
 _MCP_ENTRY = re.compile(r"mcp__(?:[A-Za-z0-9_-]*[A-Za-z0-9-](?:__\*)?|[A-Za-z0-9-]++__[\w-]++)")
 _WELL_BRACKETED = re.compile(r"[^()]++(?:\(.*\))?", re.DOTALL)
-_NEGATION = re.compile(r"(?i)except|excluding|but|not?|never|without|minus|//.*|[!-][a-z]++")
+_NEGATION = re.compile(
+    r"(?i)\W*+(?:except|exclud\w++|but|not?|never|without|minus|apart|besides|than)(?![\w-]).*"
+    r"|//.*|[!^~–—−-].*"
+)
 _CURRENT_NAMES = host.TOOLS.union(host.RENAMED_TOOLS)
 
 
@@ -104,7 +107,10 @@ def ambiguous_tool(draft: Draft, field: str, entry: str) -> Fault | None:
 
 @rule(BLOCKING)
 def negated_tool(draft: Draft, entries: list[str]) -> Fault | None:
-    """`tools` tries to leave a tool out, as in `all except Bash`, which gives exactly Bash."""
+    """`tools` tries to leave a tool out, as in `all except Bash`, which gives exactly Bash.
+
+    `* - Bash` gives every tool.
+    """
     if not (word := next(filter(_NEGATION.fullmatch, entries), None)):
         return None
     return Fault(

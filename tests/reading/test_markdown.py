@@ -221,3 +221,26 @@ def test_dash_by_itself_in_brackets_needs_quotes():
 
 def test_alias_of_a_block_is_not_taken_for_an_unindented_one():
     assert found(scanned(agent("x-a: &a |\n  > Quote", "metadata:\n      b: *a"))) == []
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        '"* except Bash"',
+        '"* - Bash"',
+        '["*", "-Bash"]',
+        '["*", "!mcp__db"]',
+        '"* (except Bash)"',
+        "all - Bash",
+        "all other than Bash",
+        "Read, not: Bash",
+    ],
+)
+def test_tool_that_was_meant_to_be_left_out_is_never_given(written):
+    catalog = scanned(agent(f"tools: {written}"))
+    assert (len(catalog), ("negated-tool", 4) in found(catalog)) == (0, True)
+
+
+def test_star_with_an_exception_blocks_in_code_too():
+    definition = {"description": "Reads.", "prompt": "Read.", "tools": ["*", "-Bash"]}
+    assert list(mdagents.scan(agents={"reader": definition}).broken) == ["reader"]
