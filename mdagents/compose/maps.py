@@ -84,7 +84,7 @@ def entry_in_code(name: str, given: object, source: Source) -> Entry:
     """`given` is an `Agent`, an `AgentDefinition` or a dict."""
     data = given
     if isinstance(given, Agent):
-        data = {field: getattr(given, field) for field in HANDED_OVER}
+        data = {field: getattr(given, field) for field in (*HANDED_OVER, "permissions")}
         source = source._replace(project=given.origin.project)
     if is_dataclass(data) or isinstance(data, Mapping):
         items = data.items() if isinstance(data, Mapping) else vars(data).items()

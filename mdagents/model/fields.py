@@ -6,9 +6,21 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from mdagents.model import host
+from mdagents.model.denials import Permissions
 from mdagents.model.hooks import Hooks
 from mdagents.model.servers import Servers
-from mdagents.model.values import Effort, Flag, Model, Names, Text, Tokens, Tools, Turns
+from mdagents.model.values import (
+    Bases,
+    Effort,
+    Flag,
+    Model,
+    Names,
+    Text,
+    Tokens,
+    Tools,
+    Turns,
+    Variables,
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,8 @@ class Restricts:
 
 # Marks a field that an entry of `agents=` does not have.
 NOT_HANDED_OVER = object()
+# Marks a field of mdagents' own, which Claude Code ignores in a file.
+OURS = object()
 
 _TOOL = rf"(?i:{'|'.join(sorted(host.TOOL_NAMES))}|mcp__[\w*-]++)"
 _TOOL_LIST = (
@@ -33,6 +47,8 @@ _TOOL_LIST = (
 )
 _MODEL = rf"(?:{'|'.join(host.MODEL_ALIASES)}|claude-[\w.-]++)[ \t]*+(?:\n|\Z)"
 _EVENT = rf"""\{{?\s*+["']?(?:{"|".join(host.HOOK_EVENTS)})\b"""
+_BASE = r"""(?:- +|\[\s*)?["']?(?:[\w./-]+\.md|[a-z][a-z\d.:-]*[a-z\d])["']?[ \t]*+(?:[,\]\n]|\Z)"""
+_DENY = r"""\{?\s*+["']?deny\b"""
 
 
 def _optional(description: str, **options: Any) -> Any:
@@ -90,6 +106,15 @@ class Fields(BaseModel):
     experimental: Annotated[dict[str, Any] | None, NOT_HANDED_OVER] = _optional(
         "Options that work only when Claude Code reads the file itself."
     )
+    extends: Annotated[Bases, OURS, Restricts("inherits nothing", _BASE)] = _optional(
+        "What it builds on: a .md path from this file, an agent's name, or a list of these."
+    )
+    variables: Annotated[Variables | None, OURS] = _optional(
+        "The names that {{ name }} stands for, each with its default or null."
+    )
+    permissions: Annotated[Permissions | None, OURS, Restricts("denies nothing", _DENY)] = (
+        _optional("Under deny, the commands and paths that it may not use.")
+    )
 
     @property
     def servers(self) -> dict[str, dict[str, Any] | None]:
@@ -102,4 +127,7 @@ _MARKS = [(name, mark) for name, field in Fields.model_fields.items() for mark i
 FIELDS = frozenset(Fields.model_fields)
 RESTRICTING = {name: mark for name, mark in _MARKS if isinstance(mark, Restricts)}
 _IN_ORDER = dict.fromkeys(["description", "prompt", *Fields.model_fields])
-HANDED_OVER = tuple(name for name in _IN_ORDER if (name, NOT_HANDED_OVER) not in _MARKS)
+OUR_FIELDS = frozenset(name for name, mark in _MARKS if mark is OURS)
+HOST_FIELDS = FIELDS - OUR_FIELDS
+_KEPT_BACK = OUR_FIELDS.union(name for name, mark in _MARKS if mark is NOT_HANDED_OVER)
+HANDED_OVER = tuple(name for name in _IN_ORDER if name not in _KEPT_BACK)

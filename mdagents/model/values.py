@@ -1,5 +1,6 @@
 """Types for the values of fields. Each takes every spelling that a file may use."""
 
+import re
 from functools import partial
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from mdagents.model.tools import entries_of
 
 # JavaScript's largest exact integer. Claude Code drops an agent that has a larger one.
 _LARGEST = 2**53 - 1
+VARIABLE_NAME = r"[^\W\d][\w-]*"
 
 
 def _not_blank(text: str) -> str:
@@ -49,10 +51,22 @@ def _effort(value: object) -> object:
     raise ValueError(f"must be {', '.join(host.EFFORTS)} or a whole number")
 
 
+def _bases(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _variable(name: str) -> str:
+    if not re.fullmatch(VARIABLE_NAME, name):
+        raise ValueError("must be a name of letters, digits, `_` and `-`")
+    return name
+
+
 _TextOrList = str | list[str] | None
 Text = Annotated[str, AfterValidator(_not_blank)]
 Names = Annotated[list[str] | None, BeforeValidator(_names, json_schema_input_type=_TextOrList)]
 Tools = Annotated[list[str] | None, BeforeValidator(_tools, json_schema_input_type=_TextOrList)]
+Bases = Annotated[list[Text] | None, BeforeValidator(_bases, json_schema_input_type=_TextOrList)]
+Variables = dict[Annotated[str, AfterValidator(_variable)], str | None]
 Model = Annotated[str, AfterValidator(_model)]
 Flag = Annotated[bool, BeforeValidator(_flag)]
 Effort = Annotated[host.EffortLevel | int | None, BeforeValidator(_effort)]
