@@ -11,6 +11,7 @@ _MODULES = {
     "catalog": "Catalog",
     "features.plan": "plan_task",
     "live.changes": "Change",
+    "live.view": "LiveView",
     "live.watcher": "LiveAgents watch",
     "model.agent": "Agent",
     "model.envelope": "SubagentTask",
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from mdagents.catalog import Catalog as Catalog
     from mdagents.features.plan import plan_task as plan_task
     from mdagents.live.changes import Change as Change
+    from mdagents.live.view import LiveView as LiveView
     from mdagents.live.watcher import LiveAgents as LiveAgents
     from mdagents.live.watcher import watch as watch
     from mdagents.model.agent import Agent as Agent

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from mdagents import folders
 from mdagents.definitions import Definition, same_scope
-from mdagents.model import Agent, Origin, shown
+from mdagents.model import Agent, shown
 from mdagents.model.findings import Finding, InvalidAgentsError, grouped, in_order, summary
 from mdagents.ranking import Scan
 from mdagents.references import with_denials_checked
@@ -24,19 +24,24 @@ def log(findings: Iterable[Finding]) -> None:
             logger.log(level, "%s", summary(group))
 
 
-def checked_for_handover(definition: Definition, servers: Servers = None) -> Definition:
-    """With the findings of trust, and about the parent's MCP `servers` where they are known."""
-    if (agent := definition.agent) is None:
+def checked_for_handover(
+    definition: Definition, servers: Servers = None, *, needs_values: bool = True
+) -> Definition:
+    """With the findings of trust and variables, and about the parent's MCP `servers` if known."""
+    if (agent := definition.agent) is None or definition.disabled:
         return definition
-    found = HANDOVER.run(Handover(agent, folders.is_trusted, servers), definition.entry)
-    return definition.with_findings(each for each in found if each not in definition.findings)
+    handover = Handover(agent, folders.is_trusted, servers, needs_values)
+    return definition.with_findings(HANDOVER.run(handover, definition.entry))
 
 
-def with_holders_checked(scan: Scan, servers: Servers = None) -> Scan:
+def with_holders_checked(scan: Scan, servers: Servers = None, *, needs_values: bool = True) -> Scan:
     """Only the definition that holds a name is handed over, so only that one is judged."""
     if servers is None:  # Or else the options are known, and it was checked against those.
         scan = with_denials_checked(scan)
-    ranking = {n: [checked_for_handover(d[0], servers), *d[1:]] for n, d in scan.ranking.items()}
+    ranking = {
+        name: [checked_for_handover(holder, servers, needs_values=needs_values), *others]
+        for name, (holder, *others) in scan.ranking.items()
+    }
     return scan._replace(ranking=ranking)
 
 
@@ -44,18 +49,26 @@ def obstacles(scan: Scan, names: Iterable[str]) -> list[Finding]:
     """The blocking findings that keep these names from loading, and those that have no name."""
     findings = list(scan.inventory.findings)
     for holder, *others in (scan.ranking[name] for name in names):
+        if holder.disabled:
+            continue
         findings += holder.findings
         if holder.blocked and holder.entry.source.settings.on_collision == "error":
             findings += [f for d in others if same_scope(d.entry, holder.entry) for f in d.findings]
     return [finding for finding in findings if finding.blocking]
 
 
-def admit(scan: Scan, servers: Servers = None, told: set[object] | None = None) -> Scan:
+def admit(
+    scan: Scan,
+    servers: Servers = None,
+    told: set[object] | None = None,
+    *,
+    needs_values: bool = True,
+) -> Scan:
     """The scan as it may be handed over. Raises or logs what is wrong, as `on_error` says.
 
     What is in `told` is not logged again, and what is logged is added to it.
     """
-    scan = with_holders_checked(scan, servers)
+    scan = with_holders_checked(scan, servers, needs_values=needs_values)
     options, discovery = scan.inventory.options, scan.inventory.discovery
     # Broken settings may hold a policy, so nothing can go on without them.
     strict = options.on_error == "raise" or discovery.settings.broken
@@ -70,9 +83,12 @@ def admit(scan: Scan, servers: Servers = None, told: set[object] | None = None) 
     return scan
 
 
-def stand_in(name: str, origin: Origin) -> Agent:
-    """Keeps Claude Code from filling a broken agent's place with something else."""
+def stand_in(holder: Definition) -> Agent:
+    """Keeps Claude Code from filling a broken or disabled agent's place with something else."""
     reason = "Its definition has errors; `mdagents validate` shows them."
+    if holder.disabled:
+        reason = "It has been switched off."
+    name, origin = holder.entry.name, holder.entry.origin
     description = f"Disabled: do not use this agent. {reason}"
     prompt = f"You are disabled. Do nothing, and answer only this: {reason}"
     return Agent(name=name, description=description, prompt=prompt, tools=[], origin=origin)

@@ -42,7 +42,7 @@ def _read(path: str, source: Source) -> _Cached:
 
 class Cache:
     def __init__(self) -> None:
-        self._files: dict[tuple[str, str], _Cached] = {}
+        self._files: dict[tuple[str, str, bool], _Cached] = {}
 
     def read_all(
         self, options: Options, finder: SettingsFinder, touched: Collection[str] = ()
@@ -51,19 +51,24 @@ class Cache:
         earlier, self._files = self._files, {}
 
         def read(path: str, source: Source) -> Reading:
-            cached = earlier.get((source.root, path))
+            cached = earlier.get(key := (source.root, path, source.is_base))
             if cached is None or cached.source != source or not cached.is_current(touched):
                 cached = _read(path, source)
-            self._files[source.root, path] = cached
+            self._files[key] = cached
             return cached.reading
 
         return pipeline.read_all(options, finder, read)
 
     def read_again(self, path: str, source: Source) -> Reading:
-        cached = self._files[source.root, path] = _read(path, source)
+        cached = self._files[source.root, path, False] = _read(path, source)
         return cached.reading
 
-    def map_files(self) -> set[str]:
-        """The YAML and JSON files that were read, and their prompt files."""
-        maps = (each for each in self._files.values() if not each.source.dialect.markdown)
-        return {os.path.abspath(path) for each in maps for path in each.stamps}
+    def unlisted_files(self, inventory: Inventory) -> set[str]:
+        """What was read without being found in a folder: maps, their prompt files, and bases."""
+        listed = set(inventory.files)
+        return {
+            os.path.abspath(path)
+            for each in self._files.values()
+            for path in each.stamps
+            if path not in listed or not each.source.dialect.markdown
+        }

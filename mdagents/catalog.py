@@ -12,13 +12,17 @@ from mdagents.in_process import server_tools
 from mdagents.model import Agent, Finding, Origin, Settings, code, in_order
 from mdagents.model.findings import summary
 from mdagents.model.surroundings import Given
+from mdagents.model.variables import Values
 from mdagents.ranking import Scan, rank
 from mdagents.references import checked_against
+from mdagents.views import Transform, View, derived
 
 if TYPE_CHECKING:
     from claude_agent_sdk import ClaudeAgentOptions
 
-Status = Literal["active", "untrusted", "shadowed", "broken"]
+    from mdagents.handover import AgentMap
+
+Status = Literal["active", "untrusted", "unfilled", "shadowed", "disabled", "broken"]
 
 
 class _BrokenAgentError(KeyError):
@@ -33,14 +37,17 @@ class Catalog(Mapping[str, Agent]):
     Each lookup gives a copy of the agent, so changing it reaches nobody else.
     """
 
-    def __init__(self, scan: Scan, *, is_logged: bool = False) -> None:
-        self.scan, self._is_logged = scan, is_logged
+    def __init__(self, scan: Scan, *, is_logged: bool = False, view: View | None = None) -> None:
+        self._underived, self._view, self._is_logged = scan, view or View({}), is_logged
+        self.scan = scan = derived(scan, view) if view else scan
         self.inventory, self.ranking = scan
         holders = ((name, rivals[0].valid_agent) for name, rivals in scan.ranking.items())
         self.shared_agents = {name: agent for name, agent in holders if agent}
 
     def __getitem__(self, name: str) -> Agent:
         if name in self.ranking and name not in self:
+            if self.ranking[name][0].disabled:
+                raise _BrokenAgentError(name, "it has been switched off")
             reasons = (summary([finding]) for finding in in_order(obstacles(self.scan, [name])))
             raise _BrokenAgentError(name, "\n".join(reasons))
         agent = self.shared_agents[name].unshared()
@@ -61,11 +68,15 @@ class Catalog(Mapping[str, Agent]):
 
     def status(self, definition: Definition) -> Status:
         """What becomes of `definition`, which is one of those in `ranking`."""
+        if definition.disabled:
+            return "disabled"
         if definition.blocked:
             return "broken"
         if definition is not self.ranking[definition.entry.name][0]:
             return "shadowed"
-        return "untrusted" if checked_for_handover(definition).blocked else "active"
+        if checked_for_handover(definition, needs_values=False).blocked:
+            return "untrusted"
+        return "unfilled" if definition.agent and definition.agent.variables else "active"
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -78,7 +89,7 @@ class Catalog(Mapping[str, Agent]):
         return {
             name: rivals[0].entry.origin
             for name, rivals in self.ranking.items()
-            if name not in self
+            if name not in self and not rivals[0].disabled
         }
 
     @property
@@ -99,7 +110,27 @@ class Catalog(Mapping[str, Agent]):
 
     @cached_property
     def _told(self) -> set[object]:
-        return set(self.scan.findings) if self._is_logged else set()
+        return set(self._underived.findings) if self._is_logged else set()
+
+    def derive(
+        self, *, variables: Values | None = None, transform: Transform | None = None
+    ) -> "Catalog":
+        """A view of these agents, checked as they are. No file is read, and this one is unchanged.
+
+        Args:
+            variables: Values on top of those that this catalog has.
+            transform: Given each agent with its variables filled in, it returns the agent to use,
+                as `agent.replace(...)` makes one, or `None` to leave it out.
+        """
+        view = self._view.then(variables, transform)
+        return Catalog(self._underived, is_logged=self._is_logged, view=view)
+
+    @property
+    def agents(self) -> "AgentMap":
+        """What `load_agents()` gives, for `ClaudeAgentOptions(agents=...)`. Yours to change."""
+        from mdagents.handover import agent_map
+
+        return agent_map(pipeline.agents_to_serve(self.admitted().scan))
 
     def admitted(self) -> "Catalog":
         """With only what may be handed to Claude Code. Raises or logs as `on_error` says."""
@@ -117,7 +148,7 @@ class Catalog(Mapping[str, Agent]):
 
         scan = self.scan
         if from_code := keywords.pop("agents", None):
-            scan = rank(pipeline.with_code(self.inventory, from_code))
+            scan = rank(pipeline.composed(self.inventory, from_code))
         given = Given(keywords, server_tools(keywords.get("mcp_servers")))
         scan, around = checked_against(scan, given)
         admitted = admit(scan, around.servers, self._told)

@@ -1,12 +1,26 @@
 """The values that pass from stage to stage.
 
 An *entry* is one agent as it is written. A *definition* is an entry that has been checked.
+A *part* is written like an agent, but is only there to be extended.
 """
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from mdagents.model import FIELDS, Agent, Finding, KeyPath, Origin, Place, Settings, at_key
+from mdagents.model import (
+    FIELDS,
+    Agent,
+    Finding,
+    KeyPath,
+    Origin,
+    Place,
+    Settings,
+    Where,
+    agent_dir,
+    at_key,
+)
+from mdagents.model.fields import NOT_INHERITED
 from mdagents.parsing.disk import ReadBytes
 from mdagents.parsing.document import Document
 from mdagents.parsing.parsed import ParsedFile, Problem
@@ -35,6 +49,8 @@ class Dialect(NamedTuple):
     recognizes: Callable[[dict[str, Any]], bool] | None = None
     # The ids of rules that do not apply to it.
     exempt: frozenset[str] = frozenset()
+    # What it does to the fields of a Markdown file, be that an agent or a part.
+    adjust: Callable[["Entry"], "Entry"] = lambda entry: entry
 
 
 class Plugin(NamedTuple):
@@ -59,6 +75,8 @@ class Source(NamedTuple):
     plugin: Plugin | None = None
     # The lower number wins. Between equal ones, the source that was found first does.
     precedence: int = 0
+    # The file is read because an `extends` has its path.
+    is_base: bool = False
 
 
 class Entry(NamedTuple):
@@ -75,6 +93,20 @@ class Entry(NamedTuple):
     problems: Sequence[Problem] = ()
     path: KeyPath = ()
     name_place: Place = at_key()
+    # It is no agent by itself, and so needs no name, description or prompt.
+    is_part: bool = False
+    # Where `fields` were merged: from its bases, itself and the overrides, each as written.
+    layers: tuple["Entry", ...] = ()
+    bases: tuple[Origin, ...] = ()
+
+    @property
+    def has_bases(self) -> bool:
+        return "extends" in self.fields
+
+    @property
+    def uses_agent_dir(self) -> bool:
+        """A definition from code has no folder."""
+        return agent_dir.is_mentioned(self.fields) and os.path.isabs(self.file)
 
     @property
     def file(self) -> str:
@@ -83,7 +115,25 @@ class Entry(NamedTuple):
     @property
     def origin(self) -> Origin:
         source = self.source
-        return Origin(source.scope, self.file, source.project, source.settings)
+        return Origin(source.scope, self.file, source.project, source.settings, self.bases)
+
+    def writer_of(self, where: Where) -> tuple["Entry", Where]:
+        """The layer that wrote what is at this place, and the place there."""
+        if not (self.layers and isinstance(where, Place) and where.path):
+            return self, where
+        field, *inside = where.path
+        layers = [each for each in self.layers if each.fields.get(str(field)) is not None]
+        if field == "hooks" and len(inside) > 1:
+            event, index, *rest = inside
+            groups = [(e, n) for e in layers for n in range(len(e.fields["hooks"].get(event, ())))]
+            layer, own_index = groups[int(index)]
+            return layer, where._replace(path=(field, event, own_index, *rest))
+        if field == "disallowedTools":
+            layers = [e for e in layers if where.word in str(e.fields["disallowedTools"])]
+        elif field == "variables" and inside:
+            layers = [each for each in layers if inside[0] in each.fields["variables"]]
+        is_own = not layers or field in (*NOT_INHERITED, "prompt")
+        return self if is_own else layers[-1], where
 
 
 class Definition(NamedTuple):
@@ -93,13 +143,27 @@ class Definition(NamedTuple):
     agent: Agent | None
     findings: tuple[Finding, ...]
     blocked: bool
+    disabled: bool = False
+    # Where they differ from it: itself before it was finished, and its agent before it was filled.
+    written: "Definition | None" = None
+    template: Agent | None = None
 
     @property
     def valid_agent(self) -> Agent | None:
-        return None if self.blocked else self.agent
+        return None if self.blocked or self.disabled else self.agent
+
+    @property
+    def as_written(self) -> "Definition":
+        """This is what an heir gets."""
+        return self.written or self
+
+    @property
+    def awaits_bases(self) -> bool:
+        return self.written is None and self.entry.has_bases
 
     def with_findings(self, findings: Iterable[Finding]) -> "Definition":
-        if not (more := tuple(findings)):
+        """With those that it does not have yet."""
+        if not (more := tuple(each for each in findings if each not in self.findings)):
             return self
         blocked = self.blocked or any(finding.blocking for finding in more)
         return self._replace(findings=self.findings + more, blocked=blocked)
@@ -112,6 +176,7 @@ class Reading(NamedTuple):
     findings: Sequence[Finding] = ()
     is_documentation: bool = False
     has_frontmatter: bool = False
+    parts: Sequence[Definition] = ()
 
 
 # Each name with its definitions: the one that holds it first, then those that it shadows.

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypedDict
 
 from mdagents.definitions import Dialect
 from mdagents.model import code, listed
+from mdagents.model.variables import Values, as_text
 from mdagents.registered import DIALECTS, dialect_of_app
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class ScanOptions(TypedDict, total=False):
     *paths: Folders and files to read. With none, the standard folders are read.
     agents: Definitions from code, by name: `AgentDefinition`s, `Agent`s or dicts. They beat
         every file but a managed one.
+    variables: The values for the names that agents declare under `variables`.
     cwd: Where the search for project folders starts.
     scopes: Which standard folders to read. All by default, or none once a path is given.
     add_dirs: More project roots.
@@ -36,10 +38,11 @@ class ScanOptions(TypedDict, total=False):
     trust_project: Let a project's agents run commands, though Claude Code does not trust it.
     on_error: Whether a hand-over raises over a broken agent, or logs it and goes on.
     config: Settings on top of those found: a file, inline TOML, a mapping, or a list of these.
-        isolated: Read no settings but `config`.
+    isolated: Read no settings but `config`.
     """
 
     agents: Mapping[str, Any] | None
+    variables: Values | None
     cwd: "StrPath | None"
     scopes: Sequence[Scope] | None
     add_dirs: Sequence[StrPath] | None
@@ -85,6 +88,7 @@ class Options(NamedTuple):
 
     paths: list[Path]
     agents: dict[str, Any]
+    variables: dict[str, str]
     cwd: Path
     scopes: list[Scope]
     add_dirs: list[Path]
@@ -116,6 +120,7 @@ class Options(NamedTuple):
         resolved = cls(
             paths=given,
             agents=dict(options.get("agents") or {}),
+            variables=as_text(options.get("variables")),
             cwd=Path(os.path.realpath(absolute(options.get("cwd") or "."))),
             scopes=_each(scopes),
             add_dirs=[absolute(path) for path in _each(options.get("add_dirs"))],

@@ -1,105 +1,113 @@
 """The one way through: discover, parse, compose, validate, check, rank, admit."""
 
-import os
-from collections.abc import Callable, Iterator, Mapping
-from itertools import chain
+from collections.abc import Mapping
 
 from mdagents.admission import stand_in
+from mdagents.bases import Bases, Read
+from mdagents.checking import check, finish, judged, with_values
+from mdagents.compose import markdown
 from mdagents.compose.maps import entry_in_code
 from mdagents.definitions import Definition, Entry, Reading, Source
 from mdagents.discovery.scopes import discover
-from mdagents.model import Agent, Finding, Settings, host
+from mdagents.leftovers import plain_files_among_agents, unused_overrides, with_unused_values
+from mdagents.model import Agent, Settings, host
 from mdagents.options import Options, Scope
 from mdagents.parsing import disk
-from mdagents.parsing.document import Document
 from mdagents.parsing.files import parse
 from mdagents.parsing.parsed import ParsedFile, Problem
 from mdagents.ranking import Inventory, Scan, rank
 from mdagents.registered import DIALECTS
 from mdagents.rules.names import name_problem
-from mdagents.rules.registry import AGENT, FILE, run_on_problems, within_limit
+from mdagents.rules.registry import run_on_problems
 from mdagents.settings.layers import SettingsFinder
-from mdagents.validation import validate
 
 
-def check(entry: Entry, file: ParsedFile | None = None) -> Definition:
-    entry, agent = validate(entry)
-    found = chain(
-        run_on_problems(entry.problems, entry.source.settings),
-        FILE.run(file, entry) if file and agent else (),
-        AGENT.run(agent, entry) if agent else (),
-    )
-    definition = Definition(entry, agent, findings=(), blocked=entry.source.settings.broken)
-    return definition.with_findings(within_limit(found, entry))
+def _finished_alone(written: Definition) -> Definition:
+    """One that has bases waits until all files are read."""
+    return written if written.entry.has_bases else finish(written)
+
+
+def _read_part(file: ParsedFile, source: Source) -> Reading:
+    part = check(source.dialect.adjust(markdown.part_of(file, source)), file)
+    problems = [Problem("page-as-agent", file.document)] if source.plugin else []
+    # A page that is only named like a part has no faults until it is used as one.
+    own = () if markdown.is_documentation(file, source) else part.findings
+    return Reading(parts=[part], findings=[*own, *run_on_problems(problems, source.settings)])
 
 
 def read_file(path: str, source: Source, read_bytes: disk.ReadBytes = disk.read_bytes) -> Reading:
     """All that depends on one file alone, and so can be kept until that file changes."""
     file = parse(path, read_bytes)
+    if source.is_base or markdown.is_part(file, source):
+        return _read_part(file, source)
     if not source.dialect.markdown:
         if file.problem:
             return Reading(findings=list(run_on_problems([file.problem], source.settings)))
         recognized = (d for d in DIALECTS.values() if d.recognizes and d.recognizes(file.data))
         source = source._replace(dialect=next(recognized, source.dialect))
-    parts = list(source.dialect.compose(file, source, read_bytes))
-    definitions = [check(part, file) for part in parts if isinstance(part, Entry)]
-    findings = list(run_on_problems((p for p in parts if isinstance(p, Problem)), source.settings))
+    found = list(source.dialect.compose(file, source, read_bytes))
+    written = [check(each, file) for each in found if isinstance(each, Entry)]
+    findings = list(run_on_problems((p for p in found if isinstance(p, Problem)), source.settings))
     file.document.forget_nodes()
     if any(finding.blocking for finding in findings):
         # A fault of the file may have cost any of its agents a restriction.
-        definitions = [definition._replace(blocked=True) for definition in definitions]
-    is_documentation = source.dialect.markdown and not definitions
+        written = [definition._replace(blocked=True) for definition in written]
+    is_documentation = source.dialect.markdown and not written
+    definitions = list(map(_finished_alone, written))
     return Reading(definitions, findings, is_documentation, has_frontmatter=bool(file.fences))
 
 
-def _plain_files_among_agents(
-    plain: list[tuple[str, Source]], definitions: list[Definition]
-) -> Iterator[Finding]:
-    folders = {os.path.dirname(each.entry.file) for each in definitions} if plain else set()
-    for path, source in plain:
-        if os.path.dirname(path) in folders:
-            yield from run_on_problems([Problem("no-frontmatter", Document(path))], source.settings)
-
-
 def read_all(
-    options: Options,
-    finder: SettingsFinder | None = None,
-    read: Callable[[str, Source], Reading] = read_file,
+    options: Options, finder: SettingsFinder | None = None, read: Read = read_file
 ) -> Inventory:
-    discovery = discover(options, finder or SettingsFinder(options))
-    findings = list(run_on_problems(discovery.problems, discovery.settings))
-    inventory = Inventory(options, discovery, [], findings, files=[], documentation=[])
+    finder = finder or SettingsFinder(options)
+    discovery = discover(options, finder)
+    findings = [*run_on_problems(discovery.problems, discovery.settings), *finder.findings]
+    inventory = Inventory(options, discovery, [], findings, files=[], documentation=[], parts=[])
     plain: list[tuple[str, Source]] = []
     for source, files in discovery.folders:
         for path, _ in files:
             reading = read(path, source)
             inventory.files.append(path)
             inventory.definitions.extend(reading.definitions)
+            inventory.parts.extend(reading.parts)
             inventory.findings.extend(reading.findings)
             if reading.is_documentation:
                 inventory.documentation.append(path)
                 plain += [] if reading.has_frontmatter or reading.findings else [(path, source)]
-    inventory.findings.extend(_plain_files_among_agents(plain, inventory.definitions))
-    return with_code(inventory, options.agents)
+    inventory = composed(inventory, options.agents, read)
+    inventory.findings.extend(plain_files_among_agents(plain, inventory))
+    inventory.findings.extend(unused_overrides(inventory))
+    return inventory
 
 
 def scan(options: Options) -> Scan:
     return rank(read_all(options))
 
 
-def with_code(inventory: Inventory, agents: Mapping[str, object]) -> Inventory:
-    """These definitions replace any earlier ones from code that have their names."""
+def composed(
+    inventory: Inventory, agents: Mapping[str, object], read: Read = read_file
+) -> Inventory:
+    """With the `agents` from code, which replace any earlier ones, then bases, then variables."""
     source = next(source for source, _ in inventory.discovery.folders if source.scope == "code")
-    code = [check(entry_in_code(name, given, source)) for name, given in agents.items()]
+    code = [_finished_alone(check(entry_in_code(*each, source))) for each in agents.items()]
     files = {definition.entry.file for definition in code}
-    others = (each for each in inventory.definitions if each.entry.file not in files)
-    return inventory._replace(definitions=[*code, *others])
+    definitions = [*code, *(each for each in inventory.definitions if each.entry.file not in files)]
+    bases, values = (
+        Bases(inventory._replace(definitions=definitions), read),
+        inventory.options.variables,
+    )
+    definitions = [bases.finished(each) if each.awaits_bases else each for each in definitions]
+    definitions = [each if each.template else with_values(each, values) for each in definitions]
+    parts = [bases.finished(part) for part in inventory.parts if part.awaits_bases]
+    findings = [*inventory.findings, *(finding for part in parts for finding in part.findings)]
+    return with_unused_values(inventory._replace(definitions=definitions, findings=findings))
 
 
 def recheck(agent: Agent, settings: Settings) -> Definition:
-    """An agent by itself, which may have been changed since it was read."""
+    """A finished agent by itself, which may have been changed since it was read."""
     source = Source("code", "", DIALECTS["map"], settings)
-    return check(entry_in_code(agent.name, agent, source))
+    return judged(check(entry_in_code(agent.name, agent, source)))
 
 
 def _names_the_host_has(scanned: Scan) -> set[str]:
@@ -112,11 +120,12 @@ def _names_the_host_has(scanned: Scan) -> set[str]:
 
 
 def agents_to_serve(admitted: Scan) -> dict[str, Agent]:
-    """The valid agents, and a stand-in wherever Claude Code would fill a broken one's place."""
+    """The valid agents, and a stand-in wherever Claude Code would fill another one's place."""
     holders = {name: rivals[0] for name, rivals in admitted.ranking.items()}
-    taken = _names_the_host_has(admitted) if any(h.blocked for h in holders.values()) else set()
+    has_gaps = not all(holder.valid_agent for holder in holders.values())
+    taken = _names_the_host_has(admitted) if has_gaps else set()
     return {
-        name: holder.valid_agent or stand_in(name, holder.entry.origin)
+        name: holder.valid_agent or stand_in(holder)
         for name, holder in holders.items()
         if holder.valid_agent or (name in taken and name_problem(name) is None)
     }

@@ -20,6 +20,7 @@ class Inventory(NamedTuple):
     findings: list[Finding]
     files: list[str]
     documentation: list[str]
+    parts: list[Definition]
 
 
 class Scan(NamedTuple):
@@ -34,7 +35,8 @@ class Scan(NamedTuple):
     def findings(self) -> list[Finding]:
         """In no order, since sorting them would work out every position."""
         own = [finding for definition in self.definitions for finding in definition.findings]
-        return own + self.inventory.findings
+        # Every heir has the findings of its bases.
+        return list({id(each): each for each in own + self.inventory.findings}.values())
 
 
 def _within_scope(rivals: list[Definition], incumbents: Container[str]) -> list[Definition]:

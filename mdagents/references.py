@@ -44,10 +44,10 @@ def _by_place(scan: Scan) -> Finder:
 
 def _checked(definition: Definition, find: Finder, *stages: Stage[Placed]) -> Definition:
     agent, entry = definition.agent, definition.entry
-    if agent is None or (around := find(entry.source)) is None:
+    if agent is None or definition.disabled or (around := find(entry.source)) is None:
         return definition
     found = (each for stage in stages for each in stage.run(Placed(agent, around), entry))
-    return definition.with_findings(each for each in found if each not in definition.findings)
+    return definition.with_findings(found)
 
 
 def _calls(around: OnDisk, settings: Settings) -> Iterator[Finding]:

@@ -15,12 +15,13 @@ from mdagents.model.keys import field_meant, is_metadata
 from mdagents.model.places import KeyPath, Place, at_key, at_value
 from mdagents.model.secrets import key_name
 from mdagents.model.spelling import suggest
+from mdagents.model.tool_lists import flaws
 from mdagents.model.tools import unusual
 from mdagents.parsing.document import Document
 from mdagents.parsing.parsed import Problem
-from mdagents.parsing.tool_lists import flaws
 
 _adapter = cache(TypeAdapter)
+_PLACEHOLDERS = dict.fromkeys(["name", "description", "prompt"], "?")
 _EXPECTED = {
     "string_type": "must be text",
     "string_unicode": "must be valid Unicode text",
@@ -40,6 +41,8 @@ _EXAMPLES = {
     "description": "say when to use this agent, in quotes if the text opens with punctuation",
     "tools": "write `tools: Read, Grep`, or `tools: []` for none",
     "disallowedTools": "write `disallowedTools: Write, Edit`",
+    "extends": "write a `.md` path or an agent's name, or a list of these",
+    "variables": "write `variables: {tenant: null, language: English}`, with a space after a colon",
     "maxTurns": "write `maxTurns: 10`, or remove the line for no limit",
     "hooks": "write `hooks: {PreToolUse: [{matcher: Bash, hooks: [{type: command, command: x}]}]}`",
     "mcpServers": "write a list of names, `- name: {command: x}` or `- name: {type: http, url: x}`",
@@ -103,16 +106,28 @@ def _written_text(entry: Entry, path: KeyPath) -> str | None:
     return node.value if type(node) is ScalarNode else None
 
 
+def _default(entry: Entry, name: str, value: object) -> object:
+    """A variable's default is text, whatever YAML takes it for."""
+    if not isinstance(value, int | float):
+        return value
+    _, node = entry.document.find((*entry.path, "variables", name))
+    return node.value if type(node) is ScalarNode else str(value)
+
+
 def fields_of(entry: Entry) -> dict[str, Any]:
     """Its fields and metadata. Unknown keys stay behind in its `data`, where a rule finds them."""
     dialect, extra_keys = entry.source.dialect, entry.source.settings.extra_keys
     fields: dict[str, Any] = {"metadata": {}}
     for key, value in entry.data.items():
-        if key in dialect.keys:
-            fields[key] = value
-        elif dialect.takes_metadata and is_metadata(key, extra_keys, dialect.keys):
+        if dialect.takes_metadata and is_metadata(key, extra_keys, dialect.keys):
             is_number = type(value) in (int, float)  # `version: 1.10` is not 1.1.
             fields["metadata"][key] = (is_number and _written_text(entry, (key,))) or value
+        elif key in dialect.keys:
+            fields[key] = value
+    if isinstance(defaults := fields.get("variables"), dict):
+        fields["variables"] = {name: _default(entry, name, each) for name, each in defaults.items()}
+    if fields.get("extends", "") is None:
+        fields["extends"] = ""  # So that it is reported, as the agent was to have a base.
     return fields
 
 
@@ -150,7 +165,8 @@ def _with_tool_problems(entry: Entry, agent: Agent) -> Entry:
 
 def validate(entry: Entry) -> tuple[Entry, Agent | None]:
     """With faulty fields, the agent is made of the others, so that every rule runs in one pass."""
-    placeholders: dict[str, str] = {}
+    is_whole = not entry.is_part and (entry.layers or not entry.has_bases)
+    placeholders = {} if is_whole else _PLACEHOLDERS
     while entry.fields:
         try:
             values = {**placeholders, **entry.fields, "origin": entry.origin}
@@ -158,5 +174,5 @@ def validate(entry: Entry) -> tuple[Entry, Agent | None]:
             return _with_tool_problems(entry, agent), agent
         except ValidationError as error:
             entry = _without_faults(entry, error.errors())
-            placeholders = dict.fromkeys(["name", "description", "prompt"], "?")
+            placeholders = _PLACEHOLDERS
     return entry, None

@@ -42,6 +42,7 @@ _SOURCES = {
     "--add-dir": _values("DIR", "one more project root", dest="add_dirs"),
     "--plugin": _values("DIR", "a plugin's folder", dest="plugins"),
     "--dialect": _value("NAME", "how to read the paths given, such as data"),
+    "--var": _values("NAME=VALUE", "a variable's value", dest="variables"),
     **_SETTINGS,
 }
 _PATH = "a folder or file to read instead of the standard folders"
@@ -67,6 +68,8 @@ _VALIDATE = _REPORT | {
 _EXPLAIN = _ONE_AGENT | _TRUST | _FORMAT | {"name": _value("NAME|FILE")}
 _EXPLAIN["--model"] = _value("MODEL", "the main conversation's model")
 _EXPORT = _PATHS | _TRUST
+_EXPORT["--to"] = _value("DIR", "write plain agent files there, for Claude Code by itself")
+_EXPORT["--check"] = _switch("with --to: write nothing, and exit 1 if the files are out of date")
 _EXPORT["--on-error"] = _choice("raise", "skip") | {"help": "skip: leave broken ones out"}
 _NEW = _SETTINGS | {
     "name": _value("NAME"),
@@ -105,7 +108,9 @@ COMMANDS = {
     "list": Command(_PATHS | _FORMAT, "show the agents, shadowed and broken ones too", "team/"),
     "explain": Command(_EXPLAIN, "say why an agent loads or not, and what it gets", "reviewer"),
     "diff": Command(_DIFF, "show what a change lets the agents do", "main...HEAD --fail-on-gain"),
-    "export": Command(_EXPORT, "print the JSON that `claude --agents` takes", "> agents.json"),
+    "export": Command(
+        _EXPORT, "give the finished agents as JSON or as files", "team --to .claude/agents"
+    ),
     "new": Command(_NEW, "write a valid agent file", "reviewer --description 'Reviews a diff.'"),
     "init": Command(_INIT, "accept the harmless keys that a repository uses", "."),
     "review": Command(_REPORT, "give authoring advice, with no verdict", "team/"),

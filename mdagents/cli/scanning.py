@@ -17,8 +17,16 @@ from mdagents.settings.layers import INLINE
 from mdagents.settings.table import ignore_remedies
 
 
+def _variable(flag: str) -> tuple[str, str]:
+    name, equals, value = flag.partition("=")
+    if not (name and equals):
+        raise CommandError(f"--var takes NAME=VALUE, not {code(flag)}")
+    return name, value
+
+
 def options_from(arguments: Namespace, *, nested: bool = False) -> Options:
     given = {k: v for k, v in vars(arguments).items() if k in ScanOptions.__annotations__}
+    given["variables"] = dict(map(_variable, given.get("variables") or ()))
     try:
         options = Options.of(getattr(arguments, "paths", None) or (), cast(ScanOptions, given))
     except (ValueError, FileNotFoundError) as error:
@@ -57,6 +65,8 @@ def agent_from(arguments: Namespace) -> Agent:
     catalog, name = catalog_from(arguments), arguments.name
     if name in catalog:
         return catalog[name]
+    if name in catalog.ranking and catalog.ranking[name][0].disabled:
+        raise CommandError(f"{code(name)} is switched off in the settings", status=1)
     if faults := in_order(obstacles(catalog.scan, catalog.ranking.keys() & {name})):
         details = "\n".join(summary([fault]) for fault in faults)
         raise CommandError(f"{code(name)} cannot be loaded\n{details}", status=1)

@@ -10,7 +10,14 @@ from rich.text import Text
 
 from mdagents.cli import console
 
-_STYLES = {"active": "", "shadowed": "dim", "broken": "red", "untrusted": "yellow"}
+_STYLES = {
+    "active": "",
+    "shadowed": "dim",
+    "broken": "red",
+    "untrusted": "yellow",
+    "unfilled": "yellow",
+    "disabled": "dim",
+}
 _GAP = 2
 
 

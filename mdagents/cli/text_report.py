@@ -103,7 +103,9 @@ def statistics_text(findings: Iterable[Finding]) -> list[str]:
 
 def agents_in(catalog: Catalog) -> int:
     """The valid definitions, shadowed or not."""
-    return sum(1 for definition in catalog.scan.definitions if definition.valid_agent)
+    return sum(
+        1 for definition in catalog.scan.definitions if definition.agent and not definition.blocked
+    )
 
 
 def _some(title: str, files: Sequence[Path]) -> list[str]:
@@ -113,7 +115,8 @@ def _some(title: str, files: Sequence[Path]) -> list[str]:
 
 def report(catalog: Catalog, findings: Sequence[Finding], *, unsafe: bool) -> list[str]:
     """The last line has the totals."""
-    faulty = [definition for definition in catalog.scan.definitions if definition.findings]
+    written = [*catalog.scan.definitions, *catalog.inventory.parts]
+    faulty = [definition for definition in written if definition.findings]
     offers = {finding for each in faulty for finding in fix.fixable(each, unsafe=True)}
     fixable = {finding for finding in offers if finding.fix and (unsafe or not finding.fix.unsafe)}
     lines = grouped_text(findings, lambda finding: in_full(finding, fixable))

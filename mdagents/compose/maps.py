@@ -6,7 +6,7 @@ from dataclasses import is_dataclass
 from typing import Any
 
 from mdagents.definitions import Entry, Source
-from mdagents.model import Agent, KeyPath, LimitError, at_key, code, limits, printable
+from mdagents.model import Agent, KeyPath, LimitError, Origin, at_key, code, limits, printable
 from mdagents.model.fields import HANDED_OVER
 from mdagents.model.keys import field_meant
 from mdagents.parsing import disk
@@ -21,6 +21,8 @@ def _prompt(entry: Entry, folder: str, read: disk.ReadBytes) -> tuple[object, li
     where = at_key(*entry.path, "prompt_file")
     if file is None and prompt is not None:
         return prompt, []
+    if file is None and entry.data.get("extends"):
+        return "", []
     if file is None:
         where, detail = at_key(*entry.path), "the agent has neither `prompt` nor `prompt_file`"
     elif prompt is not None:
@@ -82,12 +84,18 @@ def entries_in_file(
 
 def entry_in_code(name: str, given: object, source: Source) -> Entry:
     """`given` is an `Agent`, an `AgentDefinition` or a dict."""
-    data = given
+    data: object = given
+    bases: tuple[Origin, ...] = ()
     if isinstance(given, Agent):
-        data = {field: getattr(given, field) for field in (*HANDED_OVER, "permissions")}
+        data = {
+            field: getattr(given, field) for field in (*HANDED_OVER, "permissions", "variables")
+        }
+        bases = given.origin.bases
         source = source._replace(project=given.origin.project)
     if is_dataclass(data) or isinstance(data, Mapping):
         items = data.items() if isinstance(data, Mapping) else vars(data).items()
         data = {str(key): value for key, value in items if value is not None}
-    entry = Entry(Document(f"<agents[{name!r}]>"), source, str(name), str(name), {}, {})
+    entry = Entry(
+        Document(f"<agents[{name!r}]>"), source, str(name), str(name), {}, {}, bases=bases
+    )
     return _filled(entry, data, source.root, disk.read_bytes)

@@ -4,12 +4,15 @@ import os
 import re
 
 from mdagents.definitions import Entry, Source
-from mdagents.model import FIELDS, at_value
+from mdagents.model import at_value
+from mdagents.model.fields import HOST_FIELDS
 from mdagents.model.keys import field_meant
 from mdagents.parsing.document import Document
 from mdagents.parsing.field_lines import has_field_lines
 from mdagents.parsing.parsed import ParsedFile, Problem
 from mdagents.validation import fields_of
+
+_NAME_LINE = r"(?mi)^[ \t]*+name:[ \t]*+(.++)"
 
 
 def stem(file: ParsedFile) -> str:
@@ -35,7 +38,8 @@ def _has_broken_fence(file: ParsedFile, source: Source) -> bool:
 def is_documentation(file: ParsedFile, source: Source) -> bool:
     """For a dialect whose agents need frontmatter: nothing in the file is or resembles a field."""
     if file.data:
-        return FIELDS.isdisjoint(file.data) and not any(map(field_meant, file.data))
+        # A page may well have `permissions` or `variables`.
+        return not any(field_meant(key) in (*HOST_FIELDS, "extends") for key in file.data)
     if file.problem is None:
         is_readme = stem(file).lower() == "readme" and not file.fences
         return is_readme or not (_is_blank(file.text) or _has_broken_fence(file, source))
@@ -52,7 +56,7 @@ def is_documentation(file: ParsedFile, source: Source) -> bool:
 
 def _unreadable(file: ParsedFile, source: Source, problem: Problem) -> Entry:
     """It still holds its name, as far as that can be made out."""
-    line = re.search(r"(?mi)^[ \t]*+name:[ \t]*+(.++)", problem.document.text)
+    line = re.search(_NAME_LINE, problem.document.text)
     name = (line and line[1].partition(" #")[0].strip().strip("\"'").strip()) or stem(file)
     return Entry(file.document, source, name, name, {}, {}, [problem])
 
@@ -83,13 +87,31 @@ def entry_of(file: ParsedFile, source: Source) -> Entry:
     return entry._replace(fields=fields, problems=[problem for _, problem in file.repeated_keys])
 
 
+def is_part(file: ParsedFile, source: Source) -> bool:
+    """Its name starts with `_`, and it has no `name`."""
+    if not (stem(file).startswith("_") and source.dialect.markdown):
+        return False
+    if "extends" not in source.dialect.keys:
+        return False
+    if file.data:
+        return "name" not in map(field_meant, file.data)
+    return not re.search(_NAME_LINE, file.document.text or file.text[:2000])
+
+
+def part_of(file: ParsedFile, source: Source) -> Entry:
+    entry = entry_of(file, source)
+    fields = {field: value for field, value in entry.fields.items() if field != "name"}
+    return entry._replace(fields=fields, is_part=True)
+
+
 def named(entry: Entry, name: str) -> Entry:
     """For a dialect that makes the name itself, and a description where there is none."""
     if not entry.fields:
         return entry._replace(name=name)
     fields, problems = {**entry.fields, "name": name}, entry.problems
     description = fields.get("description")
-    if description is None or (isinstance(description, str) and not description.strip()):
+    is_blank = isinstance(description, str) and not description.strip()
+    if is_blank or (description is None and not entry.has_bases):
         fields["description"] = f"The {name} agent."
         problems = [*problems, Problem("no-description", entry.document)]
     return entry._replace(name=name, fields=fields, problems=problems)

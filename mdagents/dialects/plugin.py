@@ -27,6 +27,16 @@ def _drop_problem(entry: Entry, field: str) -> Problem:
     return Problem(kind, entry.document, at_key(field), field)
 
 
+def _adjust(entry: Entry) -> Entry:
+    if not entry.fields:
+        return entry
+    fields = {field: value for field, value in entry.fields.items() if field not in _DROPPED}
+    for variable, value in entry.source.plugin.variables if entry.source.plugin else ():
+        fields["prompt"] = fields["prompt"].replace(variable, value)
+    dropped = [_drop_problem(entry, field) for field in _DROPPED if entry.data.get(field)]
+    return entry._replace(fields=fields, problems=[*entry.problems, *dropped])
+
+
 def _compose(file: ParsedFile, source: Source, _read: object) -> Iterator[Entry | Problem]:
     if is_usual_page(file.document.file) and not has_field_lines(file.text, nearly=False):
         if not stem(file).startswith(("._", ".#")):  # macOS's resource forks and Emacs's locks.
@@ -34,18 +44,12 @@ def _compose(file: ParsedFile, source: Source, _read: object) -> Iterator[Entry 
         return
     entry = entry_of(file, source)
     entry = named(entry, _full_name(entry, source.plugin) if source.plugin else entry.name)
-    if entry.fields:
-        fields = {field: value for field, value in entry.fields.items() if field not in _DROPPED}
-        if not isinstance(entry.data.get("name"), str | None):
-            fields["name"] = entry.data["name"]  # So that it is reported.
-        for variable, value in source.plugin.variables if source.plugin else ():
-            fields["prompt"] = fields["prompt"].replace(variable, value)
-        dropped = [_drop_problem(entry, field) for field in _DROPPED if entry.data.get(field)]
-        entry = entry._replace(fields=fields, problems=[*entry.problems, *dropped])
-    yield entry
+    if not isinstance(name := entry.data.get("name"), str | None):
+        entry = entry._replace(fields={**entry.fields, "name": name})  # So that it is reported.
+    yield _adjust(entry)
 
 
-DIALECT = Dialect("plugin", _compose, in_plugin=True)
+DIALECT = Dialect("plugin", _compose, in_plugin=True, adjust=_adjust)
 
 
 @problem_rule(WARNING)

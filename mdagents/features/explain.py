@@ -7,16 +7,20 @@ from typing import Any
 
 from mdagents.admission import checked_for_handover
 from mdagents.catalog import Catalog
-from mdagents.definitions import Definition, same_scope
+from mdagents.compose.merging import ADDING_UP
+from mdagents.compose.overrides import overrides_for
+from mdagents.definitions import Definition, Entry, same_scope
 from mdagents.discovery.walk import walk
 from mdagents.features.powers import powers
-from mdagents.model import host, in_order, relative
+from mdagents.model import Where, at_key, host, in_order, relative
+from mdagents.model.fields import NOT_INHERITED
 from mdagents.model.spelling import similar
+from mdagents.parsing.document import Document
 
 
 def _reason(definition: Definition, holder: Definition) -> str:
     source, winner = definition.entry.source, holder.entry.source
-    if definition is holder and definition.blocked:
+    if definition is holder and not definition.valid_agent:
         return "it holds the name, so nothing below takes its place"
     if definition is holder:
         return "it has the highest precedence"
@@ -76,6 +80,24 @@ def _project_of(definition: Definition, catalog: Catalog) -> Path:
     return next(own, cwd) if source.scope in ("project", "path") else cwd
 
 
+def _line(document: Document, where: Where) -> str:
+    return f"{relative(document.file)}:{document.locate(where).line}"
+
+
+def _where_written(entry: Entry) -> dict[str, list[str]]:
+    """For each field, the lines that the agent's value comes from."""
+    places: dict[str, list[str]] = {}
+    for layer in entry.layers:
+        for field, value in layer.fields.items():
+            if field in NOT_INHERITED or value is None or (field == "prompt" and not value):
+                continue
+            line = _line(layer.document, at_key(*layer.path, field))
+            line = relative(layer.file) if field == "prompt" and not layer.path else line
+            earlier = places.get(field, []) if field in ADDING_UP else []
+            places[field] = [*earlier, line]
+    return places
+
+
 def explain(catalog: Catalog, name: str, main_model: str) -> dict[str, Any]:
     """`findings` holds `Finding`s; all the rest is ready for JSON."""
     rivals = catalog.ranking.get(name, [])
@@ -83,12 +105,20 @@ def explain(catalog: Catalog, name: str, main_model: str) -> dict[str, Any]:
     if not rivals:
         return answer | _why_missing(catalog, name)
     holder = rivals[0]
-    findings = [f for each in (checked_for_handover(holder), *rivals[1:]) for f in each.findings]
+    checked = checked_for_handover(holder, needs_values=False)
+    findings = [finding for each in (checked, *rivals[1:]) for finding in each.findings]
     if holder.blocked and not any(finding.blocking for finding in findings):
         findings += catalog.inventory.findings  # The cause is in the settings, or the whole file.
     answer["status"] = catalog.status(holder)
     answer["definitions"] = [_ranked(catalog, each, holder) for each in rivals]
     answer["findings"] = in_order(findings)
+    if holder.entry.layers:
+        answer["fields"] = _where_written(holder.entry)
+    if holder.disabled:
+        off = (each for each in overrides_for(holder.entry) if each.enabled is False)
+        answer["disabled_by"] = [_line(Document(o.file, o.text), o.span) for o in off]
     if name not in catalog:
         return answer
+    if variables := catalog[name].variables:
+        answer["missing_variables"] = [each for each in variables if variables[each] is None]
     return answer | powers(catalog[name], main_model, _project_of(holder, catalog))

@@ -63,7 +63,7 @@ def harmless_keys(catalog: Catalog) -> dict[str, int]:
     """The unknown keys that only describe wherever they occur, each with its number of agents."""
     verdicts = Counter(
         verdict
-        for entry, agent, findings, _ in catalog.scan.definitions
+        for entry, agent, findings, *_ in catalog.scan.definitions
         if agent and findings
         for verdict in _verdicts(entry, agent.metadata)
     )

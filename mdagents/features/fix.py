@@ -31,6 +31,7 @@ def fixable(definition: Definition, *, unsafe: bool = False) -> list[Finding]:
     if any(finding.rule == "swallowed-field" for finding in findings):
         return []  # Quoting the text around a lost restriction would make it look meant.
     offers = [f for f in findings if f.fix and (unsafe or not f.fix.unsafe)]
+    offers = [f for f in offers if f.file == document.file]  # The others are about its bases.
     offers = [f for f in offers if f.fix and edits_of(f.fix, document)]
     blocking = [finding for finding in findings if finding.blocking]
     stays_blocked = definition.blocked and not (blocking and all(f in offers for f in blocking))
@@ -103,7 +104,8 @@ def _repair(scanned: Definition, *, unsafe: bool, may_load: bool) -> Repair:
         def read_bytes(path: str, limit: int) -> bytes:
             return data if path == file else disk.read_bytes(path, limit)
 
-        return pipeline.read_file(file, scanned.entry.source, read_bytes).definitions
+        reading = pipeline.read_file(file, scanned.entry.source, read_bytes)
+        return reading.definitions or reading.parts
 
     before = disk.read_bytes(file, limits.JSON_BYTES)
     safe = fixed_bytes(before, read, may_load=may_load)
@@ -115,11 +117,12 @@ def _repair(scanned: Definition, *, unsafe: bool, may_load: bool) -> Repair:
 
 def repairs(catalog: Catalog, *, unsafe: bool = False) -> Iterator[Repair]:
     """What `--fix` would write. Nothing is fixed under settings that cannot be read."""
-    candidates = (d for d in catalog.scan.definitions if not d.entry.source.settings.broken)
+    written = [*catalog.scan.definitions, *catalog.inventory.parts]
+    candidates = (d for d in written if not d.entry.source.settings.broken)
     by_file = {each.entry.file: each for each in candidates if fixable(each, unsafe=unsafe)}
     for _, definition in sorted(by_file.items()):
         # Reading the one file again would not show that another has its name.
-        rivals = catalog.ranking[definition.entry.name]
+        rivals = catalog.ranking.get(definition.entry.name, [])
         collides = sum(same_scope(each.entry, definition.entry) for each in rivals) > 1
         with suppress(OSError, LimitError):
             repair = _repair(definition, unsafe=unsafe, may_load=not collides)

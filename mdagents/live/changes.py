@@ -24,6 +24,8 @@ class Change:
 
 
 def is_same(one: Agent, other: Agent) -> bool:
+    if one.variables or other.variables:  # It cannot be exported yet.
+        return one == other
     return one is other or one.export() == other.export()
 
 

@@ -6,28 +6,35 @@ from itertools import chain
 from mdagents import pipeline
 from mdagents.admission import checked_for_handover
 from mdagents.catalog import Catalog
+from mdagents.checking import finish
 from mdagents.definitions import Definition
 from mdagents.model import Settings
 from mdagents.ranking import Inventory
 
+_OVERRIDDEN = ("model", "effort", "maxTurns", "disallowedTools")
 
-def _if_still_allowed(old: Definition | None, settings: Settings) -> Definition | None:
-    """The old definition, if it passes today's policy and trust."""
-    if old is None or old.agent is None or checked_for_handover(old).blocked:
+
+def if_still_allowed(old: Definition | None, settings: Settings) -> Definition | None:
+    """The old definition under today's overrides, if it passes today's policy and trust."""
+    if old is None or old.agent is None or checked_for_handover(old, needs_values=False).blocked:
         return None
     if settings.broken or settings == old.agent.origin.settings:
         return old._replace(findings=())
-    if pipeline.recheck(old.agent, settings).blocked:
+    again = pipeline.recheck(old.agent, settings)
+    again = again if old.entry.source.scope == "managed" else finish(again.as_written)
+    if again.valid_agent is None:
         return None
-    agent = old.agent.model_copy(update={"origin": old.agent.origin._replace(settings=settings)})
-    return old._replace(agent=agent, findings=())
+    update = {field: getattr(again.agent, field) for field in _OVERRIDDEN}
+    update["origin"] = old.agent.origin._replace(settings=settings)
+    template = old.template and old.template.model_copy(update=update)
+    return old._replace(agent=old.agent.model_copy(update=update), template=template, findings=())
 
 
 def _in_place_of(new: Definition, old: Definition | None) -> list[Definition]:
-    if old is None or (old.entry is new.entry and not new.blocked):
+    if old is None or new.disabled or (old.entry is new.entry and not new.blocked):
         return [new]
-    broken = checked_for_handover(new)
-    if not broken.blocked or not (kept := _if_still_allowed(old, new.entry.source.settings)):
+    broken = checked_for_handover(new, needs_values=False)
+    if not broken.blocked or not (kept := if_still_allowed(old, new.entry.source.settings)):
         return [new]
     if kept.entry.name != new.entry.name and "name" in new.entry.data:
         return [broken, kept]
@@ -44,13 +51,14 @@ def with_last_good(inventory: Inventory, earlier: Inventory) -> Inventory:
     present = {definition.entry.file for definition in inventory.definitions} if unreadable else ()
     for (file, _), old in good.items() if unreadable else ():
         if file not in present and (file + os.sep).startswith(unreadable):
-            definitions += filter(None, [_if_still_allowed(old, inventory.discovery.settings)])
+            definitions += filter(None, [if_still_allowed(old, inventory.discovery.settings)])
     return inventory._replace(definitions=definitions)
 
 
 def _fields_length(catalog: Catalog, name: str) -> int:
-    """Of the frontmatter, or of the whole map, that the agent is written in."""
-    return len(catalog.ranking[name][0].entry.document.text)
+    """Of the frontmatter, or of the whole map, that the agent and its bases are written in."""
+    entry = catalog.ranking[name][0].entry
+    return sum(len(layer.document.text) for layer in entry.layers or [entry])
 
 
 def looks_unfinished(old: Catalog, new: Catalog) -> bool:

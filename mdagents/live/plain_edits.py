@@ -17,7 +17,9 @@ def _read_again(old: Definition, cache: Cache) -> Definition | None:
     reading = cache.read_again(entry.file, entry.source)
     if reading.findings or [each.entry.name for each in reading.definitions] != [entry.name]:
         return None
-    return reading.definitions[0]
+    new = reading.definitions[0]
+    depends_on_more = {"extends", "variables"} & {*entry.fields, *new.entry.fields}
+    return None if depends_on_more else new
 
 
 def with_plain_edits(scan: Scan, touched: Collection[str], cache: Cache) -> Scan | None:
@@ -27,6 +29,9 @@ def with_plain_edits(scan: Scan, touched: Collection[str], cache: Cache) -> Scan
     if not olds or {each.entry.file for each in olds} != set(touched):
         return None
     if any(finding.file in touched for finding in inventory.findings):
+        return None
+    heirs = (each for each in inventory.definitions if each.entry.has_bases)
+    if any(heir.blocked or any(b.file in touched for b in heir.entry.bases) for heir in heirs):
         return None
     ranking, edited = dict(scan.ranking), {}
     checked = checker_among(ranking)

@@ -61,7 +61,7 @@ class Rescanner:
 
     def _targets(self) -> Targets:
         discovery = self.inventory.discovery
-        paths = {*discovery.searched, *self._cache.map_files()}
+        paths = {*discovery.searched, *self._cache.unlisted_files(self.inventory)}
         if self._cwd != self._options.cwd:
             paths.add(str(self._cwd))
         paths.update(f for each in discovery.looked for f in each.read if os.path.lexists(f))

@@ -7,18 +7,19 @@ import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, NamedTuple, Self, Unpack
+from typing import NamedTuple, Self, Unpack
 
-from mdagents.admission import log, logger, with_holders_checked
+from mdagents.admission import admit, log, logger, with_holders_checked
 from mdagents.catalog import Catalog
-from mdagents.handover import AgentMap, agent_map
-from mdagents.live.changes import Change, between, fingerprint, is_same
+from mdagents.handover import AgentMap
+from mdagents.live.changes import Change, between
 from mdagents.live.last_good import looks_unfinished, with_last_good
 from mdagents.live.rescanning import Rescanner
-from mdagents.model import Agent
+from mdagents.live.view import LiveView
+from mdagents.model.variables import Values
 from mdagents.options import Options, ScanOptions, StrPath, absolute, describes_options
-from mdagents.pipeline import agents_to_serve
 from mdagents.ranking import Inventory, rank
+from mdagents.views import Transform
 
 # A change that loses something is served only once the files have been still for this long.
 _SETTLING_SECONDS = 0.1
@@ -27,19 +28,14 @@ _SETTLING_ROUNDS = 10
 
 class _Snapshot(NamedTuple):
     catalog: Catalog
-    served: dict[str, Agent]
     # Done when there is a newer snapshot, or will be none. Threads and event loops can both wait.
     outdated: Future[None]
 
 
-def _snapshot(catalog: Catalog, last: _Snapshot | None = None) -> _Snapshot:
-    served = agents_to_serve(catalog.scan)
+def _snapshot(catalog: Catalog) -> _Snapshot:
     outdated: Future[None] = Future()
     outdated.set_running_or_notify_cancel()  # So that one waiter giving up cancels no other.
-    if last and list(last.served) == list(served):
-        unchanged = all(map(is_same, last.served.values(), served.values()))
-        served = last.served if unchanged else served
-    return _Snapshot(catalog, served, outdated)
+    return _Snapshot(catalog, outdated)
 
 
 class LiveAgents:
@@ -49,35 +45,37 @@ class LiveAgents:
         self, options: Options, cwd: Path, on_change: Callable[[Change], object] | None
     ) -> None:
         self._rescanner = Rescanner(options, cwd)
-        self._snapshot = _snapshot(Catalog(rank(self._rescanner.inventory)).admitted())
+        self._snapshot = _snapshot(
+            Catalog(admit(rank(self._rescanner.inventory), needs_values=False), is_logged=True)
+        )
         self._delivered = self._snapshot.catalog
-        self._superseded: set[int] = set()
         self._watching_process: int | None = None
         self._on_change = on_change
         self._loop: asyncio.AbstractEventLoop | None = None
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._follow, name="mdagents-watch", daemon=True)
+        self.view = LiveView(lambda: self.catalog)
 
     @property
     def agents(self) -> AgentMap:
         """What `load_agents()` would give now. It is a new copy each time, and yours to change."""
-        return agent_map(self.shared_agents)
-
-    @property
-    def shared_agents(self) -> dict[str, Agent]:
-        """What `agents` is made from: the same object for as long as no agent changes."""
-        return self._current().served
+        return self.view.agents
 
     @property
     def catalog(self) -> Catalog:
         """What `scan()` would give, with the last good definition for each broken file."""
         return self._current().catalog
 
-    def has_served(self, name: str, fields: dict[str, Any]) -> bool:
-        """Whether the agent of this name has exactly these fields, or once had them."""
-        given, agent = fingerprint(name, fields), self.shared_agents.get(name)
-        is_current = agent is not None and given == fingerprint(name, agent.export())
-        return is_current or given in self._superseded
+    def derive(
+        self, *, variables: Values | None = None, transform: Transform | None = None
+    ) -> LiveView:
+        """A view that follows the files too, and reads none itself. Make as many as you like.
+
+        Args:
+            variables: Values on top of those given to `watch()`.
+            transform: As for `Catalog.derive`. It runs again when the view is used after a change.
+        """
+        return self.view.derive(variables=variables, transform=transform)
 
     def _is_forked(self) -> bool:
         return self._watching_process not in (None, os.getpid())
@@ -140,7 +138,8 @@ class LiveAgents:
     def _catalog_of(self, inventory: Inventory) -> Catalog:
         last = self.catalog
         incumbents = {agent.origin.file for agent in last.shared_agents.values()}
-        scan = with_holders_checked(rank(with_last_good(inventory, last.inventory), incumbents))
+        scan = rank(with_last_good(inventory, last.inventory), incumbents)
+        scan = with_holders_checked(scan, needs_values=False)
         now, was = scan.inventory, last.inventory
         unchanged = (scan.ranking, now.findings, now.files) == (
             last.ranking,
@@ -167,11 +166,7 @@ class LiveAgents:
         last = self._snapshot
         if catalog is last.catalog or self._stop.is_set():
             return
-        snapshot = _snapshot(catalog, last)
-        for name, agent in last.served.items():
-            if snapshot.served.get(name) is not agent:
-                self._superseded.add(fingerprint(name, agent.export()))
-        self._snapshot = snapshot
+        self._snapshot = _snapshot(catalog)
         last.outdated.set_result(None)
         change = between(last.catalog, catalog)
         log(change.findings)
@@ -243,3 +238,16 @@ def watch(
             the event loop of `async with`.
     """
     return LiveAgents(Options.of(paths, options), absolute(options.get("cwd") or "."), on_change)
+
+
+def view_of(agents: Catalog | LiveAgents | LiveView) -> LiveView:
+    """Ready to be handed over: a fault has raised or been logged, as `on_error` says."""
+    if isinstance(agents, Catalog):
+        admitted = agents.admitted()
+        return LiveView(lambda: admitted)
+    if not isinstance(agents, LiveAgents | LiveView):
+        kind = type(agents).__name__
+        raise TypeError(f"the agents are of type {kind}; pass what `scan()` or `watch()` gives")
+    view = agents.view if isinstance(agents, LiveAgents) else agents
+    view.hand_over()
+    return view

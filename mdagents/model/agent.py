@@ -12,6 +12,10 @@ from mdagents.model.capabilities import Capabilities, choose_model, grants
 from mdagents.model.fields import HANDED_OVER, Fields
 from mdagents.model.hooks import each_hook, runs_in_background
 from mdagents.model.settings import Settings
+from mdagents.model.tool_lists import flaws
+from mdagents.model.wording import listed
+
+REPLACEABLE = ("name", *HANDED_OVER, "permissions", "metadata")
 
 
 class Origin(NamedTuple):
@@ -23,6 +27,8 @@ class Origin(NamedTuple):
     project: str | None = None
     # What it was judged by. A changed copy of the agent is judged by the same.
     settings: Settings = Settings()
+    # Of the bases that it extends, in the order of their prompts.
+    bases: tuple["Origin", ...] = ()
 
     @property
     def path(self) -> Path:
@@ -81,12 +87,36 @@ class Agent(Fields):
         """
         return choose_model(self.model, main=main, per_call=per_call, env=env)[0]
 
+    def replace(self, **fields: Any) -> Self:
+        """A copy with these fields, which keeps its origin and needs the same trust.
+
+        Args:
+            **fields: Spelled as in a file, and `prompt`. `None` leaves a field out.
+
+        Raises:
+            ValueError: If a value is not one that the field takes.
+        """
+        if unknown := sorted(fields.keys() - REPLACEABLE):
+            known = listed(REPLACEABLE, most=len(REPLACEABLE))
+            raise TypeError(f"{listed(unknown)} cannot be replaced; the fields are {known}")
+        # Once the list is split into names, what stood beside a name can no longer be seen.
+        for _, _, detail in flaws(fields.get("tools") or "", self.origin.settings.known_tools):
+            raise ValueError(f"`tools` may hold nothing but tools: {detail}")
+        values = {key: getattr(self, key) for key in self.model_fields_set} | fields
+        return self.model_validate({key: _copied(value) for key, value in values.items()})
+
     def export(self) -> dict[str, Any]:
         """A copy of its fields, as `agents=` takes them. A guard that fails will block its call.
 
         The dict has no origin. Passed to `agents=` it counts as your own code, which is trusted:
         its hooks run even if they came from an untrusted project. Pass the `Agent` to avoid that.
+
+        Raises:
+            ValueError: If one of its variables has no value.
         """
+        if self.variables:
+            missing = listed(name for name, value in self.variables.items() if value is None)
+            raise ValueError(f"{missing} must have a value first; pass `variables=`")
         values = vars(self)
         fields = {name: _copied(values[name]) for name in HANDED_OVER if values[name] is not None}
         for (event, *_), _, hook in each_hook(fields.get("hooks")):

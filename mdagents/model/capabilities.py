@@ -6,7 +6,7 @@ from functools import cached_property
 from math import inf
 from typing import Any, NamedTuple
 
-from mdagents.model import host
+from mdagents.model import agent_dir, host
 from mdagents.model.fields import Fields
 from mdagents.model.hooks import each_hook, runs_in_background
 from mdagents.model.tools import ANY_MCP_TOOL, api_name, covering, server_of, tool_of
@@ -86,7 +86,8 @@ def grants(
 def _words(runner: dict[str, Any]) -> tuple[str, ...]:
     if "tool" in runner:
         return f"{runner['server']}:", runner["tool"]
-    return *(runner.get("command") or runner.get("url", "")).split(), *runner.get("args", ())
+    line, folder = agent_dir.as_written(runner.get("command") or runner.get("url", ""))
+    return *(agent_dir.expanded(word, folder) for word in line.split()), *runner.get("args", ())
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,12 @@ class Capabilities:
     def mode(self) -> str:
         mode = self.agent.permissionMode
         return "default" if mode in (None, "manual") else str(mode)
+
+    @property
+    def fields_needing_trust(self) -> list[str]:
+        """Those by which it runs commands without anyone being asked."""
+        bypass = ["permissionMode"] if self.mode == "bypassPermissions" else []
+        return [command.field for command in self.commands] + bypass
 
     def gains_over(self, other: "Capabilities") -> set[str]:
         """The tools that only this one has, and each field in which it is less limited."""

@@ -129,5 +129,6 @@ RESTRICTING = {name: mark for name, mark in _MARKS if isinstance(mark, Restricts
 _IN_ORDER = dict.fromkeys(["description", "prompt", *Fields.model_fields])
 OUR_FIELDS = frozenset(name for name, mark in _MARKS if mark is OURS)
 HOST_FIELDS = FIELDS - OUR_FIELDS
+NOT_INHERITED = ("name", "extends", "metadata")
 _KEPT_BACK = OUR_FIELDS.union(name for name, mark in _MARKS if mark is NOT_HANDED_OVER)
 HANDED_OVER = tuple(name for name in _IN_ORDER if name not in _KEPT_BACK)

@@ -62,13 +62,19 @@ class Finding:
     def place(self) -> str:
         return f"{shown(self.file)}:{self.line}:{self.column}"
 
+    @property
+    def _words(self) -> tuple[str, ...]:
+        return self.file, self.rule, self.message, self.help
+
     def __str__(self) -> str:
         return f"{self.place}: {self.severity}[{self.rule}] {self.message}"
 
     __repr__ = __str__
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Finding) and (str(self), self.help) == (str(other), other.help)
+        if not isinstance(other, Finding) or self._words != other._words:
+            return False
+        return self.location[:2] == other.location[:2]
 
     def __hash__(self) -> int:
         return hash((self.file, self.rule, self.message, self.line))

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
+from mdagents.model import agent_dir
+
 _INTERPRETER = re.compile(r"(?:ba|z)?sh|python[\d.]*|node|ruby|perl|pwsh|uv|bun|deno")
 _PROJECT = re.compile(r"\A\$(?:CLAUDE_PROJECT_DIR|\{CLAUDE_PROJECT_DIR(?::-[^}]*)?\})/")
 # A folder that the shell works out, as in `$PWD/` or `$(git rev-parse --show-toplevel)/`.
@@ -17,7 +19,7 @@ _NEVER_SET = re.compile(r"\$\{?((?:CLAUDE_)?TOOL_(?:INPUT|OUTPUT|NAME)\w*|CLAUDE
 
 
 class Script(NamedTuple):
-    # From the project's root.
+    # From the project's root, or absolute if it is in `${AGENT_DIR}`.
     path: str
     # It is started by itself, and not given to an interpreter.
     must_be_executable: bool
@@ -26,10 +28,11 @@ class Script(NamedTuple):
 def _first_words(hook: dict[str, Any]) -> list[str]:
     if "args" in hook:  # No shell is involved.
         return [hook["command"], *hook["args"]]
-    lexer = shlex.shlex(hook["command"], posix=True, punctuation_chars=True)
+    line, folder = agent_dir.as_written(hook["command"])
+    lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     try:
-        return list(lexer)
+        return [agent_dir.expanded(word, folder) for word in lexer]
     except ValueError:
         return []
 
@@ -45,14 +48,18 @@ def script_of(hook: dict[str, Any]) -> Script | None:
     else:
         word, is_file, is_direct = program, "/" in program, True
     path = _PROJECT.sub("", word)
-    return Script(path, is_direct) if is_file and _PLAIN_PATH.fullmatch(path) else None
+    folder = agent_dir.as_written(hook["command"])[1]
+    rest = path.removeprefix(f"{folder}/") if folder else path
+    return Script(path, is_direct) if is_file and _PLAIN_PATH.fullmatch(rest) else None
 
 
 def paths_named(words: Sequence[str]) -> Iterator[str]:
     """Everything in a command line that may be a file, without the folders that are variables."""
     line = _SOME_FOLDER.sub("", re.sub("[\"']", "", " ".join(words)))
     yield from re.findall(r"[^\s;&|<>()=]+", line)
-    yield from (_SOME_FOLDER.sub("", word) for word in words)
+    yield from (
+        _SOME_FOLDER.sub("", each) for word in words for each in (word, word.replace('"', ""))
+    )
     for module in re.findall(r"\s-m\s+([\w.]+)", line):
         yield from (module.replace(".", "/") + end for end in (".py", "/__main__.py"))
 

@@ -2,7 +2,7 @@
 
 import re
 
-from mdagents.model.fields import FIELDS
+from mdagents.model.fields import FIELDS, OUR_FIELDS
 from mdagents.model.spelling import bare, intended
 
 # Accepted without effect, as is any `x-` key. Each only describes an agent.
@@ -50,4 +50,7 @@ def reads_like_restriction(key: str) -> bool:
 def is_metadata(key: str, extra_keys: tuple[str, ...], fields: frozenset[str] = FIELDS) -> bool:
     if key in METADATA_KEYS or key.startswith("x-"):
         return True
-    return key in extra_keys and not (field_meant(key, fields) or reads_like_restriction(key))
+    if key not in extra_keys or reads_like_restriction(key):
+        return False
+    # Claude Code has no such fields, so a collection may have long used them for something else.
+    return key in OUR_FIELDS or not field_meant(key, fields)

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import AfterValidator, StrictBool
+from pydantic import AfterValidator, StrictBool, StrictInt, StrictStr
 
 from mdagents.model.host import PermissionMode
+from mdagents.model.places import Span
 from mdagents.model.wording import code
 
 
@@ -62,10 +63,32 @@ class Preferences:
 
 
 @dataclass(frozen=True)
+class Override:
+    """A change to the agents whose name matches. None can give a tool or a command."""
+
+    model: StrictStr | None = None
+    effort: StrictStr | StrictInt | None = None
+    max_turns: StrictInt | None = None
+    disallowed_tools: tuple[str, ...] | None = None
+    enabled: StrictBool | None = None
+
+
+class PlacedOverride(NamedTuple):
+    pattern: str
+    enabled: bool | None
+    # Each as an agent has it: the field, its value, and where that is written.
+    fields: tuple[tuple[str, Any, Span], ...]
+    file: str
+    text: str
+    span: Span
+
+
+@dataclass(frozen=True)
 class Table(Preferences):
     """What one file says."""
 
     policy: Policy | None = None
+    agents: dict[str, Override] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -75,5 +98,6 @@ class Settings(Preferences):
     # Where they came from, weakest first.
     files: tuple[Path, ...] = ()
     policies: tuple[tuple[Path, Policy], ...] = ()
+    overrides: tuple[PlacedOverride, ...] = ()
     # One of the files has an error. It may hold a policy, so no agent is valid under these.
     broken: bool = False

@@ -147,7 +147,7 @@ class Document:
             return where
         if found := next(self.occurrences(where.word, where.path), None) if where.word else None:
             return found
-        if where.part != "key" and where.path in self.recovered:
+        if where.path in self.recovered and (where.part != "key" or not self.yaml):
             return self.recovered[where.path]
         key, node = self.find(where.path) if where.path else (None, None)
         if key is None or node is None:

@@ -1,11 +1,13 @@
 """The two `---` lines, and the frontmatter between them, through python-frontmatter."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 import frontmatter
 from frontmatter.default_handlers import YAMLHandler
 
-from mdagents.parsing.quoting import plain_or_quote
+from mdagents.parsing.quoting import as_lines
 
 # Blank lines and comments, then a fence.
 _OPENING = r"((?:\s++|<!--(?s:.*?)-->|#.*+)*+)---[ \t]*+(?:\n|\Z)"
@@ -15,9 +17,9 @@ class _Handler(YAMLHandler):
     # The library's own takes the blank lines after a fence too, which would shift positions.
     FM_BOUNDARY = re.compile(r"---(?<![^\n]---)-*+[ \t]*+$", re.MULTILINE)
 
-    def export(self, metadata: dict[str, object], **_: object) -> str:
+    def export(self, metadata: dict[str, object], **options: object) -> str:
         """PyYAML would leave `---` in a value, where Claude Code ends the frontmatter."""
-        return "\n".join(f"{key}: {plain_or_quote(str(value))}" for key, value in metadata.items())
+        return "\n".join([str(options["comment"]), *as_lines(metadata)]).lstrip("\n")
 
 
 _HANDLER = _Handler()
@@ -37,6 +39,6 @@ def split(text: str, opening: int) -> tuple[int, str] | None:
     return text.index("\n", opening) + len(fields), body
 
 
-def agent_file(fields: dict[str, str], prompt: str) -> str:
+def agent_file(fields: Mapping[str, Any], prompt: str, comment: str = "") -> str:
     """The text of a Markdown file that mdagents and Claude Code both read back unchanged."""
-    return frontmatter.dumps(frontmatter.Post(prompt, _HANDLER, **fields)) + "\n"
+    return frontmatter.dumps(frontmatter.Post(prompt, _HANDLER, **fields), comment=comment) + "\n"

@@ -23,6 +23,26 @@ def plain_or_quote(text: str) -> str:
     return text if is_plain and "---" not in text else quote(text)
 
 
+def as_lines(value: object) -> list[str]:
+    """Mappings and lists in block style, and anything else on one line."""
+    if isinstance(value, dict) and value:
+        return [line for key, each in value.items() for line in _pair(plain_or_quote(key), each)]
+    if isinstance(value, list) and value:
+        items = map(as_lines, value)
+        return [line for first, *rest in items for line in (f"- {first}", *_indented(rest))]
+    return [plain_or_quote(value) if isinstance(value, str) else _as_json(value)]
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
+
+
+def _pair(key: str, value: object) -> list[str]:
+    if isinstance(value, dict | list) and value:
+        return [f"{key}:", *_indented(as_lines(value))]
+    return [f"{key}: {as_lines(value)[0]}"]
+
+
 def block_or_quote(text: str) -> str:
     """Several lines as a block, where a block can hold them."""
     if "\n" not in text or text != text.strip() or re.search(f"{INVISIBLE}|---", text):

@@ -7,7 +7,7 @@ from mdagents.model import Agent, Fix, at_key, at_value, code, host, listed
 from mdagents.parsing.parsed import Problem
 from mdagents.parsing.quoting import plain_or_quote
 from mdagents.rules.names import PLAIN_NAME
-from mdagents.rules.registry import AGENT, BLOCKING, WARNING, Fault, Faults, problem_rule
+from mdagents.rules.registry import AGENT, BLOCKING, FINISHED, WARNING, Fault, Faults, problem_rule
 
 
 @problem_rule(BLOCKING)
@@ -119,7 +119,7 @@ def no_description(_: Problem) -> Faults:
     yield Fault(at_key("description"), message, remedy)
 
 
-@AGENT.rule(WARNING, field="prompt", gate="length")
+@FINISHED.rule(WARNING, field="prompt", gate="length")
 def empty_prompt(agent: Agent, entry: Entry) -> Faults:
     """The agent has no prompt, so it runs without instructions.
 

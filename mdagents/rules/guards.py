@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mdagents.definitions import Entry
-from mdagents.model import Place, at_value, code, host
+from mdagents.model import Place, at_value, code, host, relative
 from mdagents.model.hook_scripts import Script, script_of, unset_variable
 from mdagents.model.hooks import each_hook
 from mdagents.rules.registry import SURROUNDINGS, WARNING, Fault, Faults, Placed
@@ -43,7 +43,7 @@ def missing_script(placed: Placed, _: Entry) -> Faults:
         echo done
     """
     for where, script in _scripts(placed):
-        file, name = placed.around.root / script.path, code(script.path)
+        file, name = placed.around.root / script.path, code(relative(script.path))
         if not os.path.isfile(file):
             remedy = "add the script, or correct its path from the project's root"
             yield Fault(where, f"{name} does not exist, so this hook fails each time", remedy)
@@ -75,7 +75,7 @@ def unset_hook_variable(placed: Placed, _: Entry) -> Faults:
         reader, name = "this hook", unset_variable(hook.get("command", ""))
         if not name and (script := script_of(hook)) and script.path.endswith((".sh", ".bash")):
             text = f"{hook['command']}\n{around.text(around.root / script.path)}"
-            reader, name = code(script.path), unset_variable(text)
+            reader, name = code(relative(script.path)), unset_variable(text)
         if name and around.setting("env", name) is None:
             message = f"{reader} reads {code(f'${name}')}, which Claude Code never sets"
             remedy = "read the JSON on standard input, as `jq -r .tool_input.command` does"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mdagents.definitions import Entry
 from mdagents.model import Span, code, host
-from mdagents.model.fields import RESTRICTING
+from mdagents.model.fields import OUR_FIELDS, RESTRICTING
 from mdagents.model.keys import field_meant
 from mdagents.model.spelling import bare
 from mdagents.parsing.parsed import ParsedFile
@@ -68,6 +68,7 @@ def _lost_keys(text: str, entry: Entry) -> Iterator[_Key]:
         value = text[key.span[1] : key.span[1] + 2000].lstrip()
         # An MCP server has a list of mappings under a `tools` of its own.
         is_exact = key.starts_line and written == key.field and not re.match(r"- name:|\[\{", value)
+        is_exact = is_exact and key.field not in OUR_FIELDS
         if not is_word or is_exact or re.match(RESTRICTING[key.field].looks_like, value):
             yield key
 

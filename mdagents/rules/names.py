@@ -9,6 +9,12 @@ from mdagents.rules.registry import AGENT, BLOCKING, CATALOG, WARNING, Fault, Fa
 PLAIN_NAME = re.compile(r"[a-z0-9]++(?:[.-][a-z0-9]++)*+")
 
 
+def is_good_file_name(name: str) -> bool:
+    """On any system. Windows keeps a few names for its devices."""
+    is_device = re.match(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", name)
+    return bool(PLAIN_NAME.fullmatch(name)) and len(name) < 200 and not is_device
+
+
 def name_problem(name: str) -> str | None:
     """The remedy, if Claude Code takes no agent of this name by any route."""
     if name.startswith("-") or name == "__proto__" or not name.strip():

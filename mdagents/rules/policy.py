@@ -9,8 +9,8 @@ from mdagents.model.settings import Limits
 from mdagents.model.tools import api_name, covering, server_of, tool_of
 from mdagents.parsing.parsed import Problem
 from mdagents.rules.registry import (
-    AGENT,
     BLOCKING,
+    FINISHED,
     HANDOVER,
     WARNING,
     Fault,
@@ -33,7 +33,7 @@ def _allows(file: Path, names: Iterable[str]) -> str:
     return f"the policy in {shown(file)} allows {listed(names, most=20) or 'none'}"
 
 
-@AGENT.rule(BLOCKING)
+@FINISHED.rule(BLOCKING)
 def policy_tools(agent: Agent, entry: Entry) -> Faults:
     """The agent gets a tool outside the policy's `tools`.
 
@@ -65,7 +65,7 @@ def policy_tools(agent: Agent, entry: Entry) -> Faults:
         yield Fault(where, f"{cause}the agent gets {listed(extra)}", _allows(file, policy.tools))
 
 
-@AGENT.rule(BLOCKING)
+@FINISHED.rule(BLOCKING)
 def policy_models(agent: Agent, entry: Entry) -> Faults:
     """The agent's model is outside the policy's `models`. No `model` counts as `inherit`.
 
@@ -85,7 +85,7 @@ def policy_models(agent: Agent, entry: Entry) -> Faults:
             yield Fault(at_value("model"), message, _allows(file, policy.models))
 
 
-@AGENT.rule(BLOCKING)
+@FINISHED.rule(BLOCKING)
 def policy_mcp_servers(agent: Agent, entry: Entry) -> Faults:
     """The agent names a server outside the policy's `mcp-servers`, in `mcpServers` or `tools`.
 
@@ -107,7 +107,7 @@ def policy_mcp_servers(agent: Agent, entry: Entry) -> Faults:
             yield Fault(at_key(servers[extra[0]]), message, _allows(file, policy.mcp_servers))
 
 
-@AGENT.rule(BLOCKING)
+@FINISHED.rule(BLOCKING)
 def policy_permission_modes(agent: Agent, entry: Entry) -> Faults:
     """The agent's mode is outside the policy's `permission-modes`. None counts as `default`.
 
@@ -128,7 +128,7 @@ def policy_permission_modes(agent: Agent, entry: Entry) -> Faults:
             yield Fault(at_value("permissionMode"), message, _allows(file, allowed))
 
 
-@AGENT.rule(BLOCKING, field="hooks")
+@FINISHED.rule(BLOCKING, field="hooks")
 def policy_hooks(agent: Agent, entry: Entry) -> Faults:
     """The agent has hooks, and the policy says `hooks = false`.
 
@@ -200,12 +200,10 @@ def untrusted_project(handover: Handover, entry: Entry) -> Faults:
                   command: ./guard.sh
         $ mdagents export --trust-project
     """
-    if (project := entry.source.project) is None:
+    origins = (handover.agent.origin, *entry.bases)
+    projects = [origin.project for origin in origins if origin.project]
+    if not projects or not (fields := handover.agent.capabilities.fields_needing_trust):
         return
-    capabilities = handover.agent.capabilities
-    fields = [command.field for command in capabilities.commands]
-    if capabilities.mode == "bypassPermissions":
-        fields.append("permissionMode")
-    if fields and not handover.is_trusted(project):
+    if project := next((each for each in projects if not handover.is_trusted(each)), None):
         message = f"`{fields[0]}` can run commands, and the project {shown(project)} is not trusted"
         yield Fault(at_key(fields[0]), message, _HOW_TO_TRUST)

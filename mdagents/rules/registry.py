@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from inspect import cleandoc
 from itertools import islice
 from textwrap import dedent
@@ -10,6 +10,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from mdagents.definitions import Definition, Entry, Ranking
 from mdagents.model import Agent, Settings, limits
+from mdagents.model.fields import OUR_FIELDS
 from mdagents.model.findings import Finding, Fix, Severity
 from mdagents.model.places import KeyPath, Where, at_key, beneath
 from mdagents.model.surroundings import Surroundings
@@ -56,7 +57,9 @@ def _whole(example: str) -> str:
         f"{key}: {text}\n" for key, text in usual.items() if not re.search(f"(?m)^{key}:", fields)
     ]
     frontmatter = "".join([*head, fields]).rstrip("\n")
-    agent = f"==> .claude/agents/reviewer.md <==\n---\n{frontmatter}\n---\n{prompt or 'Review it.'}"
+    # Claude Code's own folder is no place for the fields that it ignores.
+    folder = "agents" if OUR_FIELDS & {*re.findall(r"(?m)^\w+", fields)} else ".claude/agents"
+    agent = f"==> {folder}/reviewer.md <==\n---\n{frontmatter}\n---\n{prompt or 'Review it.'}"
     return "\n".join([agent, *rest])
 
 
@@ -112,6 +115,10 @@ class Stage(Generic[Subject]):
     def __init__(self) -> None:
         self._by_field: dict[str | None, list[Rule]] = {}
 
+    @cached_property
+    def ids(self) -> set[str]:
+        return {rule.id for rules in self._by_field.values() for rule in rules}
+
     def rule(
         self, verdict: Verdict, *, field: str | None = None, gate: str = "frontmatter"
     ) -> Callable[[Callable[[Subject, Entry], Faults]], object]:
@@ -125,7 +132,13 @@ class Stage(Generic[Subject]):
                     is_exempt = rule.id in entry.source.dialect.exempt
                     if is_exempt or rule.is_ignored(entry.document, entry.source.settings):
                         break
-                    yield rule.finding(fault, entry.document, entry.path)
+                    writer, where = entry.writer_of(fault.where)
+                    if writer.document is not entry.document:
+                        fault = fault._replace(where=where, fix=None)
+                    elif where is not fault.where:
+                        fault = fault._replace(where=where)
+                    if not rule.is_ignored(writer.document, entry.source.settings):
+                        yield rule.finding(fault, writer.document, writer.path)
 
 
 class Handover(NamedTuple):
@@ -134,6 +147,8 @@ class Handover(NamedTuple):
     agent: Agent
     is_trusted: Callable[[str], bool]
     servers: Collection[str] | None = None
+    # A watcher keeps agents whose variables only a view will fill.
+    needs_values: bool = True
 
 
 class Prompt(NamedTuple):
@@ -177,6 +192,8 @@ class Call(NamedTuple):
 
 FILE = Stage[ParsedFile]()
 AGENT = Stage[Agent]()
+# After bases, overrides and code have had their say. `AGENT` sees each of those by itself.
+FINISHED = Stage[Agent]()
 CATALOG = Stage[Names]()
 HANDOVER = Stage[Handover]()
 REVIEW = Stage[Prompt]()

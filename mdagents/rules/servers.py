@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from mdagents.definitions import Entry
-from mdagents.model import Agent, KeyPath, at_value, at_word, code
+from mdagents.model import Agent, KeyPath, agent_dir, at_value, at_word, code
 from mdagents.model.secrets import is_secret, masked
 from mdagents.model.tools import api_name, server_of
 from mdagents.rules.registry import AGENT, HANDOVER, WARNING, Fault, Faults, Handover
@@ -79,7 +79,11 @@ def _variables(server: dict[str, Any]) -> Iterator[KeyPath]:
         )
         if not is_script:
             values["args", index] = word
-    return (path for path, text in values.items() if _VARIABLE.search(text))
+    return (
+        path
+        for path, text in values.items()
+        if _VARIABLE.search(text.replace(agent_dir.WRITTEN, ""))
+    )
 
 
 @AGENT.rule(WARNING, field="mcpServers")

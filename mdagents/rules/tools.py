@@ -7,7 +7,17 @@ from mdagents.model import Agent, Fix, at_key, at_word, code, host, listed
 from mdagents.model.spelling import intended
 from mdagents.model.tools import bracketed, covering, is_known, name_of, tool_of
 from mdagents.rules import registry
-from mdagents.rules.registry import AGENT, BLOCKING, CATALOG, ERROR, NOTE, WARNING, Fault, Faults
+from mdagents.rules.registry import (
+    AGENT,
+    BLOCKING,
+    CATALOG,
+    ERROR,
+    FINISHED,
+    NOTE,
+    WARNING,
+    Fault,
+    Faults,
+)
 from mdagents.rules.tool_lists import LISTS, is_valid_but_for_case
 
 
@@ -67,7 +77,7 @@ def renamed_tool(agent: Agent, _: Entry) -> Faults:
         yield Fault(where, f"`{name}` is now called `{new}`", remedy, fix)
 
 
-@AGENT.rule(WARNING, field="tools")
+@FINISHED.rule(WARNING, field="tools")
 def main_thread_tool(agent: Agent, _: Entry) -> Faults:
     """`tools` lists a tool that Claude Code never gives to a subagent.
 
@@ -140,7 +150,7 @@ def allowed_and_denied(agent: Agent, _: Entry) -> Faults:
             yield Fault(at_word(word, "tools"), message, "remove one of the two; the denial wins")
 
 
-@AGENT.rule(ERROR, field="tools")
+@FINISHED.rule(ERROR, field="tools")
 def no_tool_resolves(agent: Agent, entry: Entry) -> Faults:
     """Nothing in `tools` is a tool that a subagent can have, so Claude Code cannot start it.
 
@@ -158,7 +168,7 @@ def no_tool_resolves(agent: Agent, entry: Entry) -> Faults:
         yield Fault(at_key("tools"), message, remedy)
 
 
-@AGENT.rule(WARNING, field="memory")
+@FINISHED.rule(WARNING, field="memory")
 def memory_adds_tools(agent: Agent, _: Entry) -> Faults:
     """`memory` gives the agent Read, Write and Edit, which its `tools` does not list.
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from claude_agent_sdk import CanUseTool, ClaudeAgentOptions, HookCallback, HookMatcher
 
+from mdagents.model import agent_dir
 from mdagents.model.hook_scripts import paths_named
 from mdagents.model.hooks import each_hook
 from mdagents.parsing import disk
@@ -47,7 +48,8 @@ def told(options: ClaudeAgentOptions, agent_id: str) -> ClaudeAgentOptions:
 
 def _reads_agent_id(line: str, project: Path) -> bool:
     """Whether the command, or a script that it names, has the word."""
-    names = paths_named(re.sub(r"\$\{?HOME\}?/", "~/", line).split())
+    command, folder = agent_dir.as_written(re.sub(r"\$\{?HOME\}?/", "~/", line))
+    names = paths_named([agent_dir.expanded(word, folder) for word in command.split()])
     scripts = (disk.text_or_nothing(str(project / os.path.expanduser(name))) for name in names)
     return "agent_id" in line or any("agent_id" in text for text in scripts)
 

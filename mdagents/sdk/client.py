@@ -11,8 +11,10 @@ import claude_agent_sdk as sdk
 from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient
 
 from mdagents.admission import logger
+from mdagents.catalog import Catalog
 from mdagents.handover import agent_map
-from mdagents.live.watcher import LiveAgents
+from mdagents.live.view import LiveView
+from mdagents.live.watcher import LiveAgents, view_of
 from mdagents.model import Agent, code
 from mdagents.model.result import SubagentError
 from mdagents.sdk import private
@@ -23,14 +25,14 @@ _Prompt = str | AsyncIterable[dict[str, Any]]
 
 
 def _callers_own(
-    given: dict[str, sdk.AgentDefinition], live: LiveAgents
+    given: dict[str, sdk.AgentDefinition], live: LiveView
 ) -> dict[str, sdk.AgentDefinition]:
     """As against unchanged copies of what is being watched, which go on following their files."""
     own = {name: each for name, each in given.items() if not live.has_served(name, asdict(each))}
     watched_files = set(live.catalog.inventory.files)
     for name, each in own.items():
         origin = getattr(each, "origin", None)
-        if name in live.shared_agents or (origin and origin.file in watched_files):
+        if name in live.hand_over() or (origin and origin.file in watched_files):
             logger.warning(
                 "%s in `options.agents` differs from the watched agent, so edits of the file will "
                 "not reach it; make the change in the file, or leave it out of `options.agents`",
@@ -46,17 +48,19 @@ class LiveClient(ClaudeSDKClient):
     that finds the conversation at rest reconnects with `resume`, which keeps the history.
 
     Args:
-        live: What `watch()` gave.
+        live: What `watch()` gave, or a view from `derive()`.
         options: The SDK's options. Their own `agents` beat the watched ones.
 
     Raises:
         ValueError: If Claude Code is told not to save the session.
     """
 
-    def __init__(self, live: LiveAgents, options: ClaudeAgentOptions | None = None) -> None:
+    def __init__(
+        self, live: LiveAgents | LiveView | Catalog, options: ClaudeAgentOptions | None = None
+    ) -> None:
         super().__init__(resumable(options or ClaudeAgentOptions()))
-        self._live = live
-        self._own_agents = _callers_own(self.options.agents or {}, live)
+        self._live = view_of(live)
+        self._own_agents = _callers_own(self.options.agents or {}, self._live)
         self._state = SessionState(self.options)
         self._connected_with: dict[str, Agent] | None = None
         self._unanswered: list[str] = []
@@ -96,11 +100,11 @@ class LiveClient(ClaudeSDKClient):
         # A new connection gets one request before its budget stops it. This one gets none.
         if private.has_background_agents(self) or self._state.spending.is_over:
             return False
-        return self._live.shared_agents is not self._connected_with
+        return self._live.hand_over() is not self._connected_with
 
     async def _open(self, stream: AsyncIterable[dict[str, Any]] | None = None) -> None:
         """Connect, and put back what the last connection had. It is done wholly or not at all."""
-        agents = self._live.shared_agents
+        agents = self._live.hand_over()
         self.options = self._state.options_with({**agent_map(agents), **self._own_agents})
         self._unanswered = []
         await super().connect(stream)

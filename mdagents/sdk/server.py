@@ -9,7 +9,8 @@ from typing import Any, cast
 from claude_agent_sdk import ClaudeAgentOptions, McpSdkServerConfig
 
 from mdagents.catalog import Catalog
-from mdagents.live.watcher import LiveAgents
+from mdagents.live.view import LiveView
+from mdagents.live.watcher import LiveAgents, view_of
 from mdagents.model import code
 from mdagents.model.result import SubagentError
 from mdagents.model.tools import api_name
@@ -36,34 +37,31 @@ def tool_names(agents: Collection[str]) -> dict[str, str]:
 
 
 def subagent_tools(
-    catalog: Catalog | LiveAgents, options: ClaudeAgentOptions, *, timeout: float | None = None
+    catalog: Catalog | LiveAgents | LiveView,
+    options: ClaudeAgentOptions,
+    *,
+    timeout: float | None = None,
 ) -> McpSdkServerConfig:
     """A server for `ClaudeAgentOptions.mcp_servers`, with one tool for each agent.
 
     Args:
         catalog: What `scan()` gave, whose broken agents follow its `on_error`. Or what `watch()`
-            gave: then each call runs the agent as it is at that moment.
+            gave: then each call runs the agent as it is at that moment. Or a view of either.
         options: The parent's, which are read at each call.
         timeout: The most seconds for one call.
     """
-    if not isinstance(catalog, Catalog | LiveAgents):
-        kind = type(catalog).__name__
-        raise TypeError(f"`catalog` is of type {kind}; pass what `scan()` or `watch()` gives")
+    view = view_of(catalog)
     check_arguments(options, timeout)
-    source = catalog.admitted() if isinstance(catalog, Catalog) else catalog
-
-    def current() -> Catalog:
-        return source.catalog if isinstance(source, LiveAgents) else source
 
     def tools() -> list[dict[str, Any]]:
-        agents = current().shared_agents
+        agents = view.catalog.shared_agents
         return [
             {"name": tool, "description": agents[name].description, "inputSchema": _INPUT}
             for name, tool in tool_names(agents).items()
         ]
 
     async def call(adjust: Adjust, tool: str, arguments: dict[str, Any]) -> str:
-        agents = current()
+        agents = view.catalog
         names = {called: name for name, called in tool_names(agents).items()}
         if tool not in names:
             raise SubagentError(f"there is no longer an agent {code(tool)}")

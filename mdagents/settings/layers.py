@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from mdagents import folders
-from mdagents.model import LimitError, Settings
+from mdagents.model import Finding, LimitError, Settings
 from mdagents.options import Options
 from mdagents.parsing import disk
 from mdagents.parsing.document import Document
 from mdagents.parsing.files import read_problem
 from mdagents.parsing.parsed import Problem
+from mdagents.settings.overrides import override_findings
 from mdagents.settings.table import Layer, from_mapping, from_toml
 
 INLINE = "<config>"
@@ -48,6 +49,7 @@ def _laid_over(settings: Settings, layer: Layer, cwd: Path) -> Settings:
     file, values = Path(layer.file), dict(layer.values)
     if policy := values.pop("policy", None):
         values["policies"] = (*settings.policies, (file, policy))
+    values["overrides"] = (*settings.overrides, *values.get("overrides", ()))
     if "exclude" in values:
         start = glob.escape((file.parent if file.is_absolute() else cwd).as_posix().rstrip("/"))
         patterns = (pattern.removeprefix("./").strip("/") for pattern in values["exclude"])
@@ -80,6 +82,8 @@ class SettingsFinder:
         self._laid: dict[tuple[str, ...], Settings] = {}
         self.layers: dict[str, Layer] = {}
         self.problems: list[Problem] = []
+        # About the values of overrides, which can be judged only under all the settings.
+        self.findings: list[Finding] = []
         # Every file that would have counted, whether it is there or not.
         self.consulted = [str(config) for config in options.config if isinstance(config, Path)]
         self._given = [layer for each in options.config if (layer := self._kept(_given(each)))]
@@ -125,5 +129,9 @@ class SettingsFinder:
             settings = Settings()
             for layer in found + self._given:
                 settings = _laid_over(settings, layer, self._options.cwd)
-            self._laid[own] = replace(settings, ignore=settings.ignore + self._options.ignore)
+            settings = replace(settings, ignore=settings.ignore + self._options.ignore)
+            found_faults = list(override_findings(settings))
+            self.findings += [each for each in found_faults if each not in self.findings]
+            is_broken = settings.broken or any(each.blocking for each in found_faults)
+            self._laid[own] = replace(settings, broken=is_broken)
         return self._laid[own]

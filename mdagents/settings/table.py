@@ -11,12 +11,13 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from mdagents.model import TOP, Span, code, listed
-from mdagents.model.settings import Limits, Policy, Table
+from mdagents.model.settings import Limits, Override, Policy, Table
 from mdagents.model.spelling import intended, suggest
 from mdagents.model.tools import tool_of
 from mdagents.parsing.document import Document
 from mdagents.parsing.parsed import Problem
 from mdagents.registered import RULES
+from mdagents.settings.overrides import placed_overrides
 
 _invalid = partial(Problem, "invalid-setting")
 
@@ -48,9 +49,10 @@ def _span_of(document: Document, key: str, start: int | None = None) -> Span:
 
 def _reworded(document: Document, error: ErrorDetails) -> Problem:
     keys = [step for step in error["loc"] if isinstance(step, str)] or ["tool.mdagents"]
-    key = keys[-1]
+    is_override = keys[0] == "agents" and len(keys) > 2
+    key = keys[2] if is_override else keys[-1]
     if error["type"] == "unexpected_keyword_argument":
-        shape = {1: Table, 2: Policy}.get(len(keys), Limits)
+        shape = Override if is_override else {1: Table, 2: Policy}.get(len(keys), Limits)
         known = tuple(_hyphenated(field.name) for field in fields(shape))
         guess = suggest(key, known)
         detail = f"{code(key)} is not a setting"
@@ -81,6 +83,8 @@ def from_mapping(document: Document, data: Any) -> Layer:
     remedies = ignore_remedies(table.ignore)
     problems = [_invalid(document, span, "`ignore` has a wrong value", each) for each in remedies]
     values = {name: value for name, value in vars(table).items() if _hyphenated(name) in data}
+    if values.pop("agents", None):
+        values["overrides"] = placed_overrides(document, table.agents)
     policies = [table.policy, *table.policy.agents.values()] if table.policy else []
     delegating = {
         tool for each in policies for tool in each.tools or () if tool_of(tool) == "Agent"
@@ -114,7 +118,11 @@ def from_toml(document: Document, *, shared: bool = False) -> Layer | None:
     tables, ours = _tables_of_ours(data), ("tool", "mdagents")
     unread = [path for path in tables if path != ours]
     if ours in tables or shared:  # Settings at the top would be lost.
-        unread += [(key,) for key in data if key.replace("-", "_") in vars(Table())]
+        unread += [
+            (key,)
+            for key in data
+            if key.replace("-", "_") in vars(Table()) and not (shared and key == "agents")
+        ]
     if unread:
         remedy = "write `[tool.mdagents]`, and `[tool.mdagents.policy]` for a policy"
         span, detail = (

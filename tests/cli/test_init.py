@@ -49,7 +49,7 @@ def test_init_makes_it_green_and_keeps_what_is_there(cli, file, before):
         "confirm: always",
         "paths: [src]",
         "engine: haiku",
-        "extends: base",
+        "inherits: base",
         "dangerous: false",
         "level: read-only",
         "uses: [Read, Grep]",

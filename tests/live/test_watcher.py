@@ -255,11 +255,11 @@ def test_only_changed_files_are_read_and_an_idle_save_reports_nothing():
     write("team/other.md", agent(name="other"))
     file, seen = write("team/a.md", agent()), []
     with mdagents.watch("team", on_change=seen.append) as live:
-        agents, catalog = live.shared_agents, live.catalog
+        agents, catalog = live.view.hand_over(), live.catalog
         file.rename("team/a.md~")
         write(file, agent())
         until(lambda: live.catalog is not catalog)
-        assert live.shared_agents is agents
+        assert live.view.hand_over() is agents
         assert live.catalog.shared_agents["other"] is agents["other"]
         write("team/new", agent(prompt="Renamed over.")).replace(file)
         until(lambda: seen)

@@ -17,6 +17,8 @@ from mdagents.model import printable
 _HEADLINES = {
     "active": "loads",
     "untrusted": "is refused until its project is trusted",
+    "unfilled": "loads once its variables have values",
+    "disabled": "is switched off",
     "broken": "does not load",
     "built-in": "is built into Claude Code, and no file replaces it",
     "missing": "is not defined",
@@ -56,6 +58,11 @@ def _text(answer: dict[str, Any]) -> Iterator[str]:
             lines.append("Claude Code's built-in agent: replaced")
         numbered = (f"{number}. {line}" for number, line in enumerate(lines, 1))
         yield from _section("Definitions, highest first", numbered)
+    if "fields" in answer:
+        lines = [f"{field}: {', '.join(places)}" for field, places in answer["fields"].items()]
+        yield from _section("Where each field is written", lines)
+    yield from _section("Switched off in", answer.get("disabled_by", ()))
+    yield from _section("Variables that need a value", answer.get("missing_variables", ()))
     if "tools" in answer:
         tools = list(_tool_lines(answer["tool_reasons"])) or ["none"]
         yield from _section("Tools, where the parent has them", tools)
@@ -96,4 +103,4 @@ def run(arguments: Namespace) -> int:
             console.write_json(answer | {"findings": [as_json(f) for f in answer["findings"]]})
     else:
         console.write("\n\n".join("\n".join(_text(answer)) for answer in answers))
-    return int(any(answer["status"] in ("missing", "broken") for answer in answers))
+    return int(any(answer["status"] in ("missing", "broken", "disabled") for answer in answers))

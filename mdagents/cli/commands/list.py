@@ -24,7 +24,11 @@ def _row(entry: dict[str, Any]) -> list[str]:
     tools = "all" if entry["tools"] is None else ", ".join(entry["tools"]) or "none"
     tools += " + memory" if entry["memory"] and entry["tools"] is not None else ""
     tools += f" but {', '.join(entry['disallowedTools'])}" if entry["disallowedTools"] else ""
-    details = ["-", "-"] if entry["status"] == "broken" else [entry["model"] or "inherit", tools]
+    details = (
+        ["-", "-"]
+        if entry["status"] in ("broken", "disabled")
+        else [entry["model"] or "inherit", tools]
+    )
     return [printable(cell) for cell in (entry["name"], entry["scope"], *details, entry["path"])]
 
 

@@ -1,6 +1,5 @@
 """`mdagents new`."""
 
-import re
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -17,7 +16,7 @@ from mdagents.model import code, shown
 from mdagents.options import Options, absolute
 from mdagents.parsing.fences import agent_file
 from mdagents.registered import dialect_of_app
-from mdagents.rules.names import PLAIN_NAME
+from mdagents.rules.names import PLAIN_NAME, is_good_file_name
 from mdagents.rules.registry import run_on_problems
 from mdagents.settings.layers import SettingsFinder
 
@@ -56,7 +55,7 @@ def run(arguments: Namespace) -> int:
     name, options = arguments.name, options_from(arguments)
     if not PLAIN_NAME.fullmatch(name):
         raise CommandError(f"{code(name)} is not a plain name; write it like `code-reviewer`")
-    if re.match(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", name):
+    if not is_good_file_name(name):
         raise CommandError(f"Windows cannot have a file called {code(name)}; choose another name")
     folder = _folder(arguments, options)
     path = folder / f"{name}.md"
@@ -76,7 +75,9 @@ def run(arguments: Namespace) -> int:
     if reading.is_documentation:
         raise CommandError(f"{shown(path)} would be taken for documentation; choose another name")
     in_settings = (
-        run_on_problems(finder.problems, source.settings) if source.settings.broken else []
+        [*run_on_problems(finder.problems, source.settings), *finder.findings]
+        if source.settings.broken
+        else []
     )
     for finding in (*in_settings, *reading.definitions[0].findings):
         flag = {"policy-models": "--model", "policy-tools": "--tools"}.get(finding.rule)

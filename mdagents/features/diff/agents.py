@@ -163,10 +163,30 @@ def _is_untouched(old: Version, new: Version) -> bool:
     )
 
 
+def _switched(old: Version, new: Version) -> Iterator[Difference]:
+    if new.definition.disabled:
+        yield lost("agent", "the whole agent, which is switched off")
+    else:
+        yield gained("agent", "it is switched on")
+        yield from _all_it_gets(new)
+
+
+def _gains_as_written(old: Version, new: Version) -> Iterator[Difference]:
+    """Claude Code by itself knows neither bases nor overrides."""
+    was, now = old.definition.as_written, new.definition.as_written
+    is_layered = old.definition.entry.layers or new.definition.entry.layers
+    if is_layered and now.entry.source.hosted and was.agent and now.agent and new.agent:
+        found = field_differences(was.agent, now.agent, old.side, new.side)
+        yield from (each for each in found if each.effect == "gained")
+
+
 def _differences(old: Version, new: Version) -> Iterator[Difference]:
     was, now = old.definition.entry, new.definition.entry
+    if old.definition.disabled != new.definition.disabled:
+        yield from _switched(old, new)
     if not _is_untouched(old, new):
-        yield from _contents(old, new)
+        yield from (said := list(_contents(old, new)))
+        yield from (gain for gain in _gains_as_written(old, new) if gain not in said)
     if new.shadowed_by and not old.shadowed_by:
         yield lost("shadowed", "now shadowed by", [new.shadowed_by])
     elif old.shadowed_by and not new.shadowed_by and (new.agent or now.source.hosted):

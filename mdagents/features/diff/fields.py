@@ -11,7 +11,7 @@ from mdagents.model.tools import bracketed, covering, server_of, tool_of
 # These change what it is told or how it thinks, and not what it may do.
 _HARMLESS = """
     description model effort color autoCompactWindow observerMessage
-    criticalSystemReminder_EXPERIMENTAL metadata
+    criticalSystemReminder_EXPERIMENTAL metadata extends variables
     """.split()
 _LIMITS = {"permissionMode": "mode", "isolation": "isolation", "maxTurns": "turn limit"}
 _COMPARED = {"name", "tools", "disallowedTools", "hooks", "mcpServers", "skills", "memory"}

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from mdagents import pipeline
+from mdagents.checking import portable
 from mdagents.features.diff import git
 from mdagents.features.diff.copies import Written, write_copy
 from mdagents.options import Options
@@ -49,7 +50,15 @@ def _read(root: Path, unread: dict[Path, str], listing: Callable[[Path], list[st
 
     options = Options.of([root], {"cwd": root})._replace(nested=True)
     settings = SettingsFinder(options)
-    return Side(root, rank(pipeline.read_all(options, settings)), settings, unread, files)
+    inventory = pipeline.read_all(options, settings)
+    # The two sides are in different folders, which must not show in `${AGENT_DIR}`.
+    definitions = [
+        each._replace(agent=portable(each, root, {}))
+        if each.entry.layers and each.agent and not each.blocked
+        else each
+        for each in inventory.definitions
+    ]
+    return Side(root, rank(inventory._replace(definitions=definitions)), settings, unread, files)
 
 
 @contextmanager

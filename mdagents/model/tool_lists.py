@@ -7,9 +7,10 @@ gives none is harmless, unless it negates.
 import re
 from collections.abc import Collection, Iterator
 
-from mdagents.model import code, host, listed
+from mdagents.model import host
 from mdagents.model.spelling import intended
 from mdagents.model.tools import WELL_BRACKETED, is_known, items_of, name_of
+from mdagents.model.wording import code, listed
 
 _NEGATION = re.compile(
     r"(?i)\W*+(?:except|exclud\w++|but|not?|never|without|minus|apart|besides|than|avoid|don't"

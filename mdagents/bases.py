@@ -1,0 +1,190 @@
+"""Finding what `extends` names. A *base* is extended, and an *heir* extends."""
+
+import os
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from pathlib import Path
+
+from mdagents import folders
+from mdagents.checking import finish, with_problems
+from mdagents.compose.overrides import is_enabled, overrides_for
+from mdagents.definitions import Definition, Entry, Reading, Source, same_scope
+from mdagents.dialects import claude
+from mdagents.discovery.foreign import agents_folder_of
+from mdagents.discovery.walk import walk
+from mdagents.model import at_value, code, limits, shown
+from mdagents.model.spelling import similar
+from mdagents.parsing.parsed import Problem
+from mdagents.ranking import Inventory
+
+Read = Callable[[str, Source], Reading]
+
+
+class _BaseError(Exception):
+    def __init__(self, problem: Problem, base: Definition | None = None) -> None:
+        self.problem, self.base = problem, base
+
+
+def _problem(kind: str, heir: Entry, index: int, detail: str, remedy: str = "") -> Problem:
+    return Problem(kind, heir.document, at_value(*heir.path, "extends", index), detail, remedy)
+
+
+def _folder_of(entry: Entry) -> str:
+    return os.path.dirname(entry.file) if os.path.isabs(entry.file) else entry.source.root
+
+
+class Bases:
+    """The bases among the definitions and parts of one scan, as they are written."""
+
+    def __init__(self, inventory: Inventory, read: Read) -> None:
+        self._inventory, self._read = inventory, read
+        self._real = cache(os.path.realpath)
+        self._limit_around = cache(self._find_limit)
+        self._by_path = cache(self._read_base)
+        self._beside = cache(self._read_beside)
+
+    @cached_property
+    def _places(self) -> dict[tuple[str, str], int]:
+        """Each scope's number, from the highest precedence down."""
+        sources = (source for source, _ in self._inventory.discovery.folders)
+        in_order = sorted(sources, key=lambda source: source.precedence)
+        scopes = dict.fromkeys((source.scope, source.root) for source in in_order)
+        return {scope: number for number, scope in enumerate(scopes)}
+
+    def _place(self, entry: Entry) -> int:
+        return self._places[entry.source.scope, entry.source.root]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Definition]]:
+        by_name: dict[str, list[Definition]] = {}
+        for definition in self._inventory.definitions:
+            by_name.setdefault(definition.entry.name, []).append(definition.as_written)
+        return by_name
+
+    @cached_property
+    def _by_file(self) -> dict[str, Definition]:
+        """Those of Markdown files, by the real path."""
+        inventory = self._inventory
+        real = {f.path: f.resolved for _, files in inventory.discovery.folders for f in files}
+        known = (each.as_written for each in (*inventory.definitions, *inventory.parts))
+        return {real.get(d.entry.file, ""): d for d in known if d.entry.source.dialect.markdown}
+
+    def _read_beside(self, source: Source) -> list[Definition]:
+        """Where single files were named, the other agents in their folder can still be bases."""
+        root, read = Path(source.root), set(self._inventory.files)
+        named = (path for path in self._inventory.options.paths if str(path) in read)
+        if not source.dialect.markdown or not any(path.is_relative_to(root) for path in named):
+            return []
+        folder = agents_folder_of(os.path.join(root, ""), folders.repository_root(root) or root)
+        listing = walk(folder) if folder else walk(source.root, lambda _: False)
+        readings = (self._read(file.path, source) for file in listing.files)
+        return [each.as_written for reading in readings for each in reading.definitions]
+
+    def _named(self, name: str, heir: Entry, index: int) -> Definition:
+        plugin, place = heir.source.plugin, self._place(heir)
+        names = [f"{plugin.name}:{name}", name] if plugin else [name]
+        known = [each for each in self._beside(heir.source) if each.entry.name in names]
+        known += [each for spelling in names for each in self._by_name.get(spelling, ())]
+        lowest = place + 1 if heir.name in names else place
+        reachable = [each for each in known if self._place(each.entry) >= lowest]
+        if not reachable:
+            higher = next((each.entry for each in known if self._place(each.entry) < place), None)
+            raise _BaseError(self._no_agent(name, heir, index, higher))
+        first, *others = sorted(reachable, key=lambda d: (self._place(d.entry), d.entry.file))
+        rivals = (d.entry for d in others if same_scope(d.entry, first.entry))
+        twin = next((each for each in rivals if each.file != first.entry.file), None)
+        if twin and twin.source.settings.on_collision == "error":
+            detail = f"{code(name)} is in both {shown(first.entry.file)} and {shown(twin.file)}"
+            raise _BaseError(_problem("broken-base", heir, index, detail, "rename one of the two"))
+        return first
+
+    def _no_agent(self, name: str, heir: Entry, index: int, higher: Entry | None) -> Problem:
+        detail = f"there is no agent {code(name)} in this scope or a lower one"
+        remedy = "write an agent's name, a path that ends in `.md`, or `[a, b]` for several"
+        if name in (heir.name, heir.own_name):
+            detail = f"this {code(name)} shadows no other, so it has none to extend"
+            remedy = "read the folder that has the other one as well, after this one"
+        elif higher:
+            remedy = f"the one in {shown(higher.file)} is in a higher scope; read its folder last"
+        elif os.path.isfile(os.path.join(_folder_of(heir), f"{name}.md")):
+            remedy = f"for the file, write {code(f'{name}.md')}"
+        elif near := similar(name, self._by_name.keys() - {heir.name}):
+            remedy = f"did you mean {code(near[0])}?"
+        return _problem("missing-base", heir, index, detail, remedy)
+
+    def _find_limit(self, folder: str, root: str) -> Path:
+        """The repository, or without one the outermost folder that was given."""
+        if repository := folders.repository_root(Path(self._real(folder))):
+            return repository
+        options = self._inventory.options
+        given = [*options.paths, *options.add_dirs, *options.plugins, Path(root), Path(folder)]
+        around = (each for each in given if Path(folder).is_relative_to(each))
+        return Path(self._real(min(around, key=lambda each: len(each.parts))))
+
+    def _read_base(self, path: str, source: Source) -> Definition:
+        dialect = source.dialect if source.dialect.markdown else claude.DIALECT
+        return self._read(path, source._replace(dialect=dialect, is_base=True)).parts[0]
+
+    def _at_path(self, written: str, heir: Entry, index: int) -> Definition:
+        folder = _folder_of(heir)
+        joined, plain = os.path.join(folder, written), os.path.normpath(f"{folder}/{written}")
+        real, limit = self._real(joined), self._limit_around(folder, heir.source.root)
+        if not Path(real).is_relative_to(limit):
+            detail = f"{code(written)} leads out of {shown(limit)}"
+            remedy = "move the base into that folder, or read its folder too and extend it by name"
+            raise _BaseError(_problem("base-outside", heir, index, detail, remedy))
+        path = plain if self._real(plain) == real else real
+        base = self._by_file.get(real) or self._by_path(path, heir.source)
+        if not os.path.lexists(path):
+            detail = f"there is no file {shown(path)}"
+            remedy = "write the path from this file's folder, with `/` between its parts"
+            raise _BaseError(_problem("missing-base", heir, index, detail, remedy))
+        return base
+
+    def find(self, written: str, heir: Entry, index: int) -> Definition:
+        if not written.isprintable():
+            detail, remedy = f"there is no base {code(written)}", "remove the invisible character"
+            raise _BaseError(_problem("missing-base", heir, index, detail, remedy))
+        return (self._at_path if written.endswith(".md") else self._named)(written, heir, index)
+
+    def _identity(self, entry: Entry) -> object:
+        return self._real(entry.file) if os.path.isabs(entry.file) else entry.file, entry.path
+
+    def _in_order(
+        self, heir: Definition, below: list[object], done: set[object]
+    ) -> Iterator[Definition]:
+        """Each base after its own. `below` leads from the first heir up to this one."""
+        entry, written = heir.entry, (heir.agent and heir.agent.extends) or []
+        for index, each in enumerate(written):
+            if max(index + 1, len(done) + len(below)) > limits.BASES:
+                raise _BaseError(_problem("past-limit", entry, index, f"{limits.BASES} bases"))
+            base = self.find(each, entry, index)
+            if (identity := self._identity(base.entry)) in below:
+                detail = f"{code(each)} leads back to itself"
+                raise _BaseError(_problem("base-cycle", entry, index, detail))
+            if base.blocked:
+                detail, remedy = (
+                    f"the base {code(each)} has errors",
+                    f"fix {shown(base.entry.file)}",
+                )
+                raise _BaseError(_problem("broken-base", entry, index, detail, remedy), base)
+            if identity not in done:
+                yield from self._in_order(base, [*below, identity], done)
+                done.add(identity)
+                yield base
+
+    def finished(self, heir: Definition) -> Definition:
+        """For a part, only with the faults of its own `extends`."""
+        entry = heir.entry
+        try:
+            bases = list(self._in_order(heir, [self._identity(entry)], set()))
+        except _BaseError as error:
+            problems = [error.problem]
+            if (cause := error.problem.document) is not entry.document:
+                detail, remedy = "a base of this one has errors", f"fix {shown(cause.file)}"
+                where = at_value(*entry.path, "extends")
+                problems.append(Problem("broken-base", entry.document, where, detail, remedy))
+            broken = heir._replace(written=heir, disabled=not is_enabled(overrides_for(entry)))
+            broken = broken.with_findings(error.base.findings if error.base else ())
+            return with_problems(broken, problems)
+        return heir if entry.is_part else finish(heir, bases)

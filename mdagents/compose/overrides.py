@@ -1,0 +1,31 @@
+"""What the settings change in an agent, as one more layer of it."""
+
+from fnmatch import fnmatchcase
+
+from mdagents.definitions import Entry, Source
+from mdagents.model import KeyPath, Span
+from mdagents.model.settings import PlacedOverride
+from mdagents.parsing.document import Document
+
+
+def matches(override: PlacedOverride, entry: Entry) -> bool:
+    is_named = entry.name == override.pattern or fnmatchcase(entry.name, override.pattern)
+    return is_named and entry.source.scope != "managed"
+
+
+def overrides_for(entry: Entry) -> list[PlacedOverride]:
+    """Weakest first."""
+    return [each for each in entry.source.settings.overrides if matches(each, entry)]
+
+
+def is_enabled(overrides: list[PlacedOverride]) -> bool:
+    """The last word in each file counts, and no file switches on what another has switched off."""
+    said = {each.file: each.enabled for each in overrides if each.enabled is not None}
+    return all(said.values())
+
+
+def layer_of(override: PlacedOverride, source: Source) -> Entry:
+    spans: dict[KeyPath, Span] = {(field,): span for field, _, span in override.fields}
+    document = Document(override.file, override.text, yaml="", recovered=spans)
+    fields = {field: value for field, value, _ in override.fields}
+    return Entry(document, source, override.pattern, override.pattern, {}, fields, is_part=True)

@@ -1,0 +1,109 @@
+"""The agents of a watcher as they are handed over, with the values and transforms of one view."""
+
+import threading
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from mdagents.admission import checked_for_handover, log
+from mdagents.catalog import Catalog
+from mdagents.handover import AgentMap, agent_map
+from mdagents.live.changes import fingerprint, is_same
+from mdagents.live.last_good import if_still_allowed
+from mdagents.model import Agent, Finding, in_order
+from mdagents.model.findings import InvalidAgentsError
+from mdagents.model.variables import Values
+from mdagents.pipeline import agents_to_serve
+from mdagents.references import with_denials_checked
+from mdagents.views import Transform, View, derived
+
+
+class _Checked(NamedTuple):
+    watched: Catalog
+    catalog: Catalog
+    # What the watcher does not have, and so has not logged.
+    findings: list[Finding]
+
+
+def _checked(watched: Catalog, view: View | None, last: Catalog | None) -> _Checked:
+    scan = derived(watched.scan, view) if view else watched.scan
+    scan = with_denials_checked(scan) if view and view.transforms else scan
+    findings = (
+        [f for f in scan.inventory.findings if f not in watched.inventory.findings] if view else []
+    )
+    ranking = dict(scan.ranking)
+    for name, (holder, *others) in scan.ranking.items():
+        was = watched.ranking.get(name, [None])[0]
+        if holder is was and not (holder.agent and holder.agent.variables):
+            continue
+        holder = checked_for_handover(holder)
+        findings += [each for each in holder.findings if not was or each not in was.findings]
+        if holder.blocked and not holder.disabled and name in watched and last and name in last:
+            kept = if_still_allowed(last.ranking[name][0], holder.entry.source.settings)
+            holder = kept._replace(findings=holder.findings) if kept else holder
+        ranking[name] = [holder, *others]
+    catalog = (
+        Catalog(scan._replace(ranking=ranking), is_logged=True) if view or findings else watched
+    )
+    return _Checked(watched, catalog, findings)
+
+
+class LiveView:
+    """What `live.derive()` gives. It catches up with the files whenever it is used."""
+
+    def __init__(self, watched: Callable[[], Catalog], view: View | None = None) -> None:
+        self._watched, self._view = watched, view
+        self._lock = threading.RLock()
+        self._checked = _checked(watched(), view, None)
+        # As with `watch()`, a fault raises at the start, and is logged from then on.
+        self._has_started = not any(finding.blocking for finding in self._checked.findings)
+        self._served_from: _Checked | None = None
+        self._served: dict[str, Agent] = {}
+        self._superseded: set[int] = set()
+
+    def _current(self) -> _Checked:
+        with self._lock:
+            if (watched := self._watched()) is not self._checked.watched:
+                self._checked = _checked(watched, self._view, self._checked.catalog)
+            return self._checked
+
+    @property
+    def catalog(self) -> Catalog:
+        """The agents and findings of this view, with the last good definition for a broken one."""
+        return self._current().catalog
+
+    @property
+    def agents(self) -> AgentMap:
+        """What `load_agents()` would give now. It is a new copy each time, and yours to change."""
+        return agent_map(self.hand_over())
+
+    def hand_over(self) -> dict[str, Agent]:
+        """What `agents` is made from: the same object for as long as no agent changes."""
+        with self._lock:
+            if (checked := self._current()) is not self._served_from:
+                self._serve(checked)
+            return self._served
+
+    def _serve(self, checked: _Checked) -> None:
+        raises = not self._has_started and checked.watched.inventory.options.on_error == "raise"
+        if raises and (blocking := [each for each in checked.findings if each.blocking]):
+            raise InvalidAgentsError(in_order(blocking))
+        told = self._served_from.findings if self._served_from else ()
+        log(finding for finding in checked.findings if finding not in told)
+        self._has_started, self._served_from = True, checked
+        was, now = self._served, agents_to_serve(checked.catalog.scan)
+        if list(was) != list(now) or not all(map(is_same, was.values(), now.values())):
+            gone = (name for name, agent in was.items() if now.get(name) is not agent)
+            self._superseded.update(fingerprint(name, was[name].export()) for name in gone)
+            self._served = now
+
+    def has_served(self, name: str, fields: dict[str, Any]) -> bool:
+        """Whether the agent of this name has exactly these fields, or once had them."""
+        given, agent = fingerprint(name, fields), self.hand_over().get(name)
+        is_current = agent is not None and given == fingerprint(name, agent.export())
+        return is_current or given in self._superseded
+
+    def derive(
+        self, *, variables: Values | None = None, transform: Transform | None = None
+    ) -> "LiveView":
+        """A view of this view, as `Catalog.derive` has it."""
+        return LiveView(self._watched, (self._view or View({})).then(variables, transform))

@@ -1,0 +1,43 @@
+"""`{{ name }}` in a description or a prompt."""
+
+import re
+from collections.abc import Mapping
+
+from mdagents.model import limits
+from mdagents.model.agent import Agent
+from mdagents.model.values import VARIABLE_NAME
+from mdagents.model.wording import code
+
+PLACEHOLDER = re.compile(rf"\{{\{{[ \t]*+({VARIABLE_NAME})[ \t]*+\}}\}}")
+Values = Mapping[str, str | int | float]
+
+
+def as_text(values: Values | None) -> dict[str, str]:
+    if not isinstance(values, Mapping | None):
+        raise TypeError("`variables` must be a mapping of names to text")
+    for name, value in (values or {}).items():
+        if not isinstance(name, str) or not isinstance(value, str | int | float):
+            kind = type(value).__name__
+            raise TypeError(f"the variable {code(name)} must be text or a number, not {kind}")
+    return {name: str(value) for name, value in (values or {}).items()}
+
+
+def _replaced(text: str, values: Mapping[str, str | None]) -> str:
+    """In one pass, so that nothing in a value is looked at."""
+    pieces, done = [], 0
+    for match in PLACEHOLDER.finditer(text):
+        if (value := values.get(match[1])) is not None:
+            pieces += [text[done : match.start()], value]
+            done = match.end()
+    if sum(map(len, pieces)) + len(text) - done > limits.PROMPT_CHARACTERS:
+        raise limits.LimitError(f"{limits.PROMPT_CHARACTERS:,} characters with variables filled in")
+    return "".join([*pieces, text[done:]])
+
+
+def filled(agent: Agent, given: Mapping[str, str]) -> Agent:
+    """While any value is missing, none is filled in, and the agent keeps its `variables`."""
+    values = {name: given.get(name, default) for name, default in (agent.variables or {}).items()}
+    if None in values.values():
+        return agent.model_copy(update={"variables": values})
+    texts = {field: _replaced(getattr(agent, field), values) for field in ("description", "prompt")}
+    return agent.model_copy(update={**texts, "variables": None})
