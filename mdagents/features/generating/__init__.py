@@ -1,0 +1,1 @@
+"""Finished agents as plain files, for Claude Code by itself."""
