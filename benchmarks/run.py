@@ -29,8 +29,8 @@ from mdagents.parsing import disk
 from mdagents.parsing.nodes import compose
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from mdagents.testing import ScriptedModel, call, script
 from support.claude import BINARY, clear_environment, converse
-from support.model import ScriptedModel, call, script
 
 BIN = Path(sys.executable).parent
 IMPORTS = "import frontmatter, pydantic\nclass Agent(pydantic.BaseModel): name: str"

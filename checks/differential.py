@@ -15,9 +15,9 @@ from claude_agent_sdk import ClaudeAgentOptions
 import mdagents
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from mdagents.testing import ScriptedModel, delegate
 from support.claude import clear_environment, converse, listed
 from support.files import write
-from support.model import ScriptedModel, delegate
 
 BATCH = 50
 WORDS = [

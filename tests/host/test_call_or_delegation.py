@@ -15,9 +15,9 @@ from claude_agent_sdk import (
 )
 
 import mdagents
+from mdagents.testing import call, delegate, script
 from support.claude import converse
 from support.files import GUARD, PROMPT, agent, git, repository, scanned, write
-from support.model import call, delegate, script
 
 ANSWER = call("StructuredOutput", status="success", summary="Done.")
 TOOLS = "tools: Read, Grep, Bash, Write"

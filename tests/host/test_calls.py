@@ -12,10 +12,10 @@ from claude_agent_sdk import ClaudeAgentOptions, HookMatcher, create_sdk_mcp_ser
 
 import mdagents
 from mdagents.sdk.server import tool_names
+from mdagents.testing import call, fail, hang, say, script
 from support import mcp_server
 from support.claude import converse
 from support.files import FIXTURES, GUARD, PROMPT, agent, git, repository, scanned, until, write
-from support.model import call, fail, hang, say, script
 
 RESULT = {"status": "success", "summary": "All is well.", "findings": {"count": 0}}
 ANSWER = call("StructuredOutput", **RESULT)

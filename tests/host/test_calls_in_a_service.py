@@ -14,9 +14,9 @@ from pydantic import BaseModel
 
 import mdagents
 from mdagents.sdk.scratch import Scratch
+from mdagents.testing import call, say, script
 from support.claude import converse, turn
 from support.files import PROMPT, agent, repository, scanned, until, write
-from support.model import call, say, script
 
 ANSWER = call("StructuredOutput", status="success", summary="Done.")
 

@@ -10,10 +10,10 @@ import pytest
 from claude_agent_sdk import ClaudeAgentOptions
 
 import mdagents
+from mdagents.testing import call, delegate
 from support import mcp_server
 from support.claude import BINARY, converse, listed
 from support.files import FIXTURES, GUARD, PROMPT, agent, git, repository, trust, write
-from support.model import call, delegate
 
 TEAM = FIXTURES / "team"
 EVERY_FIELD = agent(

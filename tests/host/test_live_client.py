@@ -11,9 +11,9 @@ from claude_agent_sdk import (
 from claude_agent_sdk.types import PermissionRuleValue
 
 import mdagents
+from mdagents.testing import call, delegate, hang, say, script
 from support.claude import turn
 from support.files import agent, until, write
-from support.model import call, delegate, hang, say, script
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ import pytest
 from claude_agent_sdk import ClaudeAgentOptions
 
 import mdagents
+from mdagents.testing import delegate
 from support.claude import BINARY, converse, listed
 from support.files import agent, write
-from support.model import delegate
 
 EXTRA = ["./more/b.md"]
 LOADING = {

@@ -12,10 +12,10 @@ from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient
 
 import mdagents
 from mdagents.model import host
+from mdagents.testing import call, delegate, script
 from support import mcp_server
 from support.claude import converse, turn
 from support.files import GUARD, PROMPT, agent, scanned, until, write
-from support.model import call, delegate, script
 
 ANSWER = script(call("StructuredOutput", status="success", summary="Done."))
 

@@ -21,10 +21,10 @@ from claude_agent_sdk import (
 
 import mdagents
 from mdagents.sdk.resumable import resumable
+from mdagents.testing import call, delegate, say, script
 from support import mcp_server
 from support.claude import BINARY, turn
 from support.files import agent, repository, until, write
-from support.model import call, delegate, say, script
 from support.platforms import needs_posix
 
 NUMBERS = count(1000)

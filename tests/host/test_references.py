@@ -17,10 +17,10 @@ from claude_agent_sdk import (
 import mdagents
 from mdagents.model import host
 from mdagents.model.hook_scripts import unset_variable
+from mdagents.testing import call, delegate
 from support import mcp_server
 from support.claude import converse
 from support.files import GUARD, PROMPT, agent, trust, write
-from support.model import call, delegate
 
 FILE = ".claude/agents/reviewer.md"
 KIT = {"plugins": [{"type": "local", "path": "kit"}]}

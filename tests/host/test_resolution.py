@@ -8,9 +8,9 @@ from claude_agent_sdk import AgentDefinition, ClaudeAgentOptions
 
 import mdagents
 from mdagents.model import host
+from mdagents.testing import Request, delegate
 from support import mcp_server
 from support.claude import converse, listed
-from support.model import Request, delegate
 
 SERVER = {"command": sys.executable, "args": [mcp_server.__file__], "alwaysLoad": True}
 # Claude Code does not start an agent that is left with no tool at all.

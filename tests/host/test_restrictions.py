@@ -10,10 +10,10 @@ import pytest
 from claude_agent_sdk import ClaudeAgentOptions
 
 import mdagents
+from mdagents.testing import call, delegate, script
 from support.claude import BINARY, converse
 from support.files import GUARD, PROMPT, agent, scanned, write
 from support.in_memory import definitions, fixed
-from support.model import call, delegate, script
 from support.slips import ORIGINALS, slips
 
 ALLOWED = {"allowed_tools": ["Bash", "Write"]}

@@ -4,9 +4,9 @@ import pytest
 from claude_agent_sdk import ClaudeAgentOptions
 
 import mdagents
+from mdagents.testing import delegate
 from support.claude import converse, listed
 from support.files import CASES, FIXTURES, PROMPT, write
-from support.model import delegate
 
 MEANT_TOOLS = {
     "bracket-starts-description.md": {"Read", "Grep"},

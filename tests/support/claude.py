@@ -8,7 +8,7 @@ import claude_agent_sdk
 from claude_agent_sdk import ClaudeAgentOptions, ClaudeSDKClient
 
 from mdagents.model import host
-from support.model import script
+from mdagents.testing import script
 
 BINARY = Path(claude_agent_sdk.__file__).parent / "_bundled" / "claude"
 # The SDK passes the whole environment on, so nothing but these may be in it.

@@ -1,6 +1,7 @@
 """The fixtures of every test."""
 
 import os
+import threading
 from typing import NamedTuple
 
 import pytest
@@ -8,8 +9,9 @@ from hypothesis import HealthCheck, settings
 
 from mdagents.cli import execute
 from mdagents.model import host
+from mdagents.testing import ScriptedModel
 from support.claude import KEPT_VARIABLES
-from support.model import ScriptedModel
+from support.decoy import Decoy
 from support.platforms import WINDOWS
 
 settings.register_profile(
@@ -43,10 +45,20 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def model(home, monkeypatch):
-    with ScriptedModel() as scripted:
+    with ScriptedModel(home=home) as scripted:
         for name, value in scripted.environment.items():
-            monkeypatch.setenv(name, value)
+            # Settings here are the test's own, and some choose a model through `env`.
+            if value and name != "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST":
+                monkeypatch.setenv(name, value)
         yield scripted
+
+
+@pytest.fixture
+def decoy():
+    with Decoy() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
 
 
 class Outcome(NamedTuple):
