@@ -11,6 +11,7 @@ from typing import get_args
 import pytest
 
 import mdagents
+from mdagents import testing
 from mdagents.cli.arguments import COMMANDS
 from mdagents.model.fields import Fields
 from mdagents.model.keys import METADATA_KEYS
@@ -37,7 +38,7 @@ def readers_folder(home):
     "example", [block for page in PAGES for block in blocks(page, "python")], ids=lambda _: ""
 )
 def test_python_example_runs(model, example):
-    if WINDOWS and re.search("run_agent|LiveClient", example):
+    if WINDOWS and re.search("run_agent|LiveClient|testing", example):
         pytest.skip("it needs Claude Code itself")
     exec(example, {})
 
@@ -127,3 +128,8 @@ def test_architecture_names_every_part_of_the_package():
         for path in (ROOT / "mdagents").glob("[a-z]*")
     }
     assert set(re.findall(r"(?m)^\| `(\w+(?:/|\.py))` \|", page)) == parts - {"py.typed"}
+
+
+def test_every_name_for_testing_is_documented():
+    page = (ROOT / "docs/testing.md").read_text("utf-8")
+    assert [name for name in testing.__all__ if not re.search(rf"`{name}[`(]", page)] == []
