@@ -156,8 +156,6 @@ class Bases:
         """Each base after its own. `below` leads from the first heir up to this one."""
         entry, written = heir.entry, (heir.agent and heir.agent.extends) or []
         for index, each in enumerate(written):
-            if max(index + 1, len(done) + len(below)) > limits.BASES:
-                raise _BaseError(_problem("past-limit", entry, index, f"{limits.BASES} bases"))
             base = self.find(each, entry, index)
             if (identity := self._identity(base.entry)) in below:
                 detail = f"{code(each)} leads back to itself"
@@ -168,7 +166,10 @@ class Bases:
                     f"fix {shown(base.entry.file)}",
                 )
                 raise _BaseError(_problem("broken-base", entry, index, detail, remedy), base)
-            if identity not in done:
+            is_new = identity not in done
+            if index >= limits.BASES or (is_new and len(done) + len(below) > limits.BASES):
+                raise _BaseError(_problem("past-limit", entry, index, f"{limits.BASES} bases"))
+            if is_new:
                 yield from self._in_order(base, [*below, identity], done)
                 done.add(identity)
                 yield base

@@ -102,8 +102,7 @@ def derived(scan: Scan, view: View) -> Scan:
     for name, holder in holders.items():
         new, *renamed = seen[id(holder.entry)]
         if renamed or (holder.blocked and not new.blocked):  # Either may now collide with another.
-            return rank(
-                inventory, {each.entry.file for each in holders.values() if not each.blocked}
-            )
+            settled = (d[0] for d in scan.ranking.values() if d[1:] and not d[0].blocked)
+            return rank(inventory, incumbents={each.entry.file for each in settled})
         ranking[name] = [new, *scan.ranking[name][1:]]
     return Scan(inventory, ranking)

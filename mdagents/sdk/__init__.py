@@ -1,1 +1,1 @@
-"""The only code that imports `claude_agent_sdk`, which takes most of a second."""
+"""Running agents through the Claude Agent SDK."""

@@ -84,7 +84,7 @@ async def _converse(call: Call, prompt: str, listeners: list[OnMessage]) -> None
             raise
 
 
-def _judged(agent: Agent) -> Agent:
+def rechecked(agent: Agent) -> Agent:
     """It may be a changed copy, which no rule has seen."""
     definition = checked_for_handover(pipeline.recheck(agent, agent.origin.settings))
     if definition.valid_agent is None:
@@ -115,7 +115,7 @@ async def call_agent(
         raise TypeError(f"`prompt` must be a str, not {type(prompt).__name__}")
     if not prompt or prompt.isspace():
         raise SubagentError("prompt is required")
-    agent = _judged(agent)
+    agent = rechecked(agent)
     bounds.check_options(agent, parent)
     complaints: deque[str] = deque(maxlen=3)
     transcript = Transcript(agent.name, result_type)

@@ -8,12 +8,12 @@ from claude_agent_sdk import AgentDefinition
 from mdagents.handover import agent_map
 from mdagents.model import Agent, host
 from mdagents.model.result import SubagentError
-from mdagents.sdk.running import _judged
+from mdagents.sdk.running import rechecked
 
 
 def definition_of(agent: Agent | AgentDefinition) -> AgentDefinition:
     if isinstance(agent, Agent):
-        agent = agent_map({agent.name: _judged(agent)})[agent.name]
+        agent = agent_map({agent.name: rechecked(agent)})[agent.name]
     if not isinstance(agent, AgentDefinition):
         raise TypeError(
             f"`agent` is of type {type(agent).__name__}; pass one agent, "

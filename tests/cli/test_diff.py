@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support.files import GUARD, agent, git, repository, write
+from support.files import GUARD, agent, git, part, repository, write
 from support.platforms import needs_links, needs_posix
 
 FILE = ".claude/agents/reviewer.md"
@@ -378,3 +378,34 @@ def test_login_or_path_of_a_url_is_not_shown(cli, lines):
     if "curl" in lines:
         out = cli("explain", "reviewer", "--trust-project").out
         assert ("curl" in out, "hunter2" in out) == (True, False)
+
+
+def test_change_of_a_part_is_a_change_of_its_heirs(changes):
+    write("agents/reviewer.md", agent("extends: _house.md"))
+    write("agents/tester.md", agent("extends: reviewer", READ, name="tester"))
+    edit(part(READ), part(BASH), "agents/_house.md")
+    assert [(change["name"], kinds([change])) for change in changes()] == [("reviewer", ["tools"])]
+
+
+def test_agent_dir_is_no_change_but_its_script_is(changes):
+    guard = GUARD.format("'\"${AGENT_DIR}\"/guard.sh'")
+    write("agents/a b/reviewer.md", agent(guard, prompt="See ${AGENT_DIR}."))
+    edit("exit 2", "exit 2", "agents/a b/guard.sh")
+    assert changes() == []
+    write("agents/a b/guard.sh", "exit 0")
+    assert kinds(changes()) == ["guard"]
+
+
+@pytest.mark.parametrize(
+    ("override", "kind"), [("enabled = false", "agent"), ('disallowed-tools = ["Bash"]', "tools")]
+)
+def test_removing_an_override_is_a_gain(changes, override, kind):
+    write("agents/reviewer.md", agent(BASH))
+    edit(f"agents.reviewer.{override}", "", "mdagents.toml")
+    assert kinds(changes())[0] == kind
+
+
+def test_override_hides_no_gain_from_claude_code_by_itself(changes):
+    write("mdagents.toml", 'agents.reviewer.disallowed-tools = ["Bash"]')
+    edit(agent(READ), agent(BASH))
+    assert kinds(changes()) == ["tools"]

@@ -27,6 +27,11 @@ def agent(*lines, name="reviewer", description="Reviews code.", prompt=PROMPT):
     return "\n".join(["---", f"name: {name}", f"description: {description}", *lines, "---", prompt])
 
 
+def part(*lines, prompt="House rules."):
+    """The text of a part. `lines` start at line 2."""
+    return "\n".join(["---", *lines, "---", prompt]) if lines else prompt
+
+
 def write(path, content):
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
