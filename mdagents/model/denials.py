@@ -11,4 +11,4 @@ class PermissionRules(TypedDict):
     deny: list[str]
 
 
-Permissions = Annotated[dict[str, Any], Nested(PermissionRules)]
+Permissions = Annotated[dict[str, Any], Nested(PermissionRules | None)]
