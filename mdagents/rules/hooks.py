@@ -6,7 +6,6 @@ tool that the matcher lets through.
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import NamedTuple
 
 from regress import RegressError
@@ -15,12 +14,12 @@ from mdagents.definitions import Entry
 from mdagents.model import Agent, Fix, KeyPath, LimitError, at_key, at_value, at_word, host
 from mdagents.model.hooks import each_hook, runs_in_background
 from mdagents.model.matchers import SOME_SERVER, alternatives, lets_through
+from mdagents.model.permission_rules import RULE, is_one_rule, pattern_of
 from mdagents.model.spelling import intended, one_slip
 from mdagents.model.tools import tool_of
 from mdagents.model.wording import code, listed, with_code_points
 from mdagents.rules.registry import AGENT, BLOCKING, WARNING, Fault, Faults
 
-_RULE = re.compile(r"([\w-]++)(?:\((.*)\))?", re.DOTALL)
 _MATCHER = "write names with `|` between them, or a JavaScript pattern; new tools need known-tools"
 _ONE_RULE = "write exactly one rule, such as `Bash(rm *)`, and a hook of its own for each other"
 
@@ -83,7 +82,7 @@ def _strays(agent: Agent, entry: Entry) -> Iterator[_Stray]:
             path = ("hooks", event, index, "matcher")
             yield from _strays_of(path, group.get("matcher", ""), entry)
     for path, _, hook in each_hook(agent.hooks):
-        if rule := _RULE.fullmatch(hook.get("if", "")):
+        if rule := RULE.fullmatch(hook.get("if", "")):
             yield from _strays_of(("hooks", *path, "if"), rule[1], entry)
 
 
@@ -171,19 +170,11 @@ def unknown_matcher(agent: Agent, entry: Entry) -> Faults:
             yield Fault(at_word(stray.text, *stray.path), message, remedy)
 
 
-def _is_one_pattern(pattern: str) -> bool:
-    depths = list(accumulate(1 if b == "(" else -1 for b in re.findall(r"(?<!\\)[()]", pattern)))
-    is_balanced = min(depths, default=0) >= 0 and depths[-1:] in ([], [0])
-    is_list = re.search(r"\* ?[,|]|[,|] ?\*", pattern)
-    return is_balanced and not is_list and pattern == pattern.strip() and pattern[-1:] != "\\"
-
-
 def _condition_remedy(event: str, matcher: str, condition: str, entry: Entry) -> str | None:
     """Why an `if` never holds, and what to do."""
     if event not in host.IF_EVENTS:
         return f"remove it; `if` looks at a tool call, and `{event}` has none"
-    rule = _RULE.fullmatch(condition)
-    if rule is None or not _is_one_pattern(rule[2] or ""):
+    if not is_one_rule(condition):
         return f"{_ONE_RULE}. It has no `|`, and no space next to its brackets"
     tool = tool_of(condition)
     # A tool that is misspelled, here or in the matcher, has a finding of its own.
@@ -194,7 +185,7 @@ def _condition_remedy(event: str, matcher: str, condition: str, entry: Entry) ->
     if strays and strays[0].text == tool and matcher not in ("", "*", tool):
         return _ONE_RULE
     takes_pattern = tool in host.IF_PATTERN_TOOLS or tool in entry.source.settings.known_tools
-    if rule[2] not in (None, "", "*") and not takes_pattern:
+    if pattern_of(condition) and not takes_pattern:
         tools = listed(host.IF_PATTERN_TOOLS, most=9)
         return f"write {code(tool)} alone; a pattern works only for {tools}"
     names = [tool, *(old for old, new in host.RENAMED_TOOLS.items() if new == tool)]
