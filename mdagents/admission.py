@@ -8,7 +8,7 @@ from mdagents.definitions import Definition, same_scope
 from mdagents.model import Agent, Origin, shown
 from mdagents.model.findings import Finding, InvalidAgentsError, grouped, in_order, summary
 from mdagents.ranking import Scan
-from mdagents.references import with_denials_checked
+from mdagents.references import with_denials_checked, with_deny_rules_checked
 from mdagents.rules.registry import HANDOVER, Handover
 
 Servers = Collection[str] | None
@@ -35,7 +35,7 @@ def checked_for_handover(definition: Definition, servers: Servers = None) -> Def
 def with_holders_checked(scan: Scan, servers: Servers = None) -> Scan:
     """Only the definition that holds a name is handed over, so only that one is judged."""
     if servers is None:  # Or else the options are known, and it was checked against those.
-        scan = with_denials_checked(scan)
+        scan = with_deny_rules_checked(with_denials_checked(scan))
     ranking = {n: [checked_for_handover(d[0], servers), *d[1:]] for n, d in scan.ranking.items()}
     return scan._replace(ranking=ranking)
 

@@ -67,20 +67,39 @@ def _with(scan: Scan, find: Finder, about_callers: Iterable[Finding]) -> Scan:
     return Scan(scan.inventory._replace(findings=findings), ranking)
 
 
+def _has_deny_rules(definition: Definition) -> bool:
+    agent = definition.agent
+    return bool(agent and (agent.permissions or agent.hooks) and agent.capabilities.denials)
+
+
 def denies_mcp_tools(definition: Definition) -> bool:
+    """Or has deny rules. Whether either holds depends on what is around the agent."""
     denied = definition.agent and definition.agent.disallowedTools
-    return any(entry.startswith("mcp_") for entry in denied or ())
+    return any(entry.startswith("mcp_") for entry in denied or ()) or _has_deny_rules(definition)
 
 
-def with_denials_checked(scan: Scan) -> Scan:
-    """The one check that can block an agent. It reads nothing unless one denies an MCP tool."""
-    if not (names := [n for n, rivals in scan.ranking.items() if denies_mcp_tools(rivals[0])]):
-        return scan
-    find, ranking = _by_place(scan), dict(scan.ranking)
+def _with_denials(scan: Scan, names: list[str], find: Finder) -> Scan:
+    ranking = dict(scan.ranking)
     for name in names:
         holder, *shadowed = ranking[name]
         ranking[name] = [_checked(holder, find, DENIAL), *shadowed]
     return scan._replace(ranking=ranking)
+
+
+def with_denials_checked(scan: Scan) -> Scan:
+    """The checks that can block an agent. They read nothing unless one has such a denial."""
+    if not (names := [n for n, rivals in scan.ranking.items() if denies_mcp_tools(rivals[0])]):
+        return scan
+    return _with_denials(scan, names, _by_place(scan))
+
+
+def with_deny_rules_checked(scan: Scan) -> Scan:
+    """For a hand-over whose options are not known: against the default ones, in this folder."""
+    if not (names := [n for n, rivals in scan.ranking.items() if _has_deny_rules(rivals[0])]):
+        return scan
+    given = Given({"cwd": scan.inventory.options.cwd}, {})
+    around = of_options(given, Neighbours(), scan.ranking)
+    return _with_denials(scan, names, lambda _: around)
 
 
 def checked_in_place(scan: Scan) -> Scan:

@@ -42,7 +42,13 @@ _EXAMPLES = {
     "disallowedTools": "write `disallowedTools: Write, Edit`",
     "maxTurns": "write `maxTurns: 10`, or remove the line for no limit",
     "hooks": "write `hooks: {PreToolUse: [{matcher: Bash, hooks: [{type: command, command: x}]}]}`",
+    "permissions": 'write `permissions: {deny: ["Bash(git push *)"]}`',
     "mcpServers": "write a list of names, `- name: {command: x}` or `- name: {type: http, url: x}`",
+}
+_NOT_DENIALS = {
+    "allow": "name its tools in `tools`, and approve calls in Claude Code's settings",
+    "ask": "move the rules to `deny`, or to `permissions.ask` in Claude Code's settings",
+    "defaultMode": "write `permissionMode`, beside `permissions`",
 }
 
 
@@ -66,6 +72,10 @@ def _reworded(error: ErrorDetails, parent: KeyPath, inside: KeyPath) -> tuple[Pl
         remedy = "write `NAME: value`, with a colon and a space"
     if kind == "missing":
         return at_key(*path), f"{code(error['loc'][-1])} is missing", "add it here"
+    if kind == "extra_forbidden" and inside[:1] == ("permissions",):
+        message = f"{subject} cannot be enforced: an agent's own rules can only refuse a call"
+        remedy = _NOT_DENIALS.get(str(path[-1]), "the only key here is `deny`")
+        return at_key(*path), message, remedy
     if kind == "extra_forbidden":
         guess = suggest(str(path[-1]), hooks.KEYS | servers.KEYS)
         remedy = f"did you mean `{guess}`?" if guess else "remove it"

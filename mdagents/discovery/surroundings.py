@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mdagents import folders
+from mdagents.discovery.hook_switches import switches_on
 from mdagents.discovery.manifests import MANIFEST, Manifest
 from mdagents.discovery.neighbours import Neighbours, json_object, keys_of, value_at
 from mdagents.model import host
@@ -54,6 +55,14 @@ class OnDisk:
     def mode(self) -> object:
         chosen = self.given.keywords.get("permission_mode")
         return chosen or self.setting("permissions", "defaultMode")
+
+    @cached_property
+    def hooks_off(self) -> str | None:
+        if self.setting("disableAllHooks") is True:
+            return "disableAllHooks"
+        # Where a file is says nothing about the machine that it will run on.
+        others = switches_on(self.given.keywords, self.setting, self.files)
+        return next(others, None) if self.is_given else None
 
     @cached_property
     def skills(self) -> list[Skill]:
@@ -142,7 +151,8 @@ def of_options(given: Given, files: Neighbours, scanned: Collection[str]) -> OnD
     projects = folders.project_folders(cwd) if "project" in sources else []
     added = [cwd / folder for folder in keywords.get("add_dirs") or () if "project" in sources]
     plugins = [files.plugin(cwd / plugin["path"]) for plugin in keywords.get("plugins") or ()]
-    settings = _file_or_json(keywords.get("settings"), cwd)
+    settings = _file_or_json((keywords.get("extra_args") or {}).get("settings"), cwd)
+    settings += _file_or_json(keywords.get("settings"), cwd)
     settings += [
         cwd / ".claude" / file for name, file in _SETTINGS_FILES.items() if name in sources
     ]

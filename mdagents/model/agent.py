@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 from pydantic import ConfigDict, Field, InstanceOf
 
 from mdagents.model.capabilities import Capabilities, choose_model, grants
+from mdagents.model.denials import rules_of, with_denials
 from mdagents.model.fields import HANDED_OVER, Fields
 from mdagents.model.hooks import each_hook, runs_in_background
 from mdagents.model.settings import Settings
@@ -84,6 +85,8 @@ class Agent(Fields):
     def export(self) -> dict[str, Any]:
         """A copy of its fields, as `agents=` takes them. A guard that fails will block its call.
 
+        `permissions.deny` is among the `hooks` there.
+
         The dict has no origin. Passed to `agents=` it counts as your own code, which is trusted:
         its hooks run even if they came from an untrusted project. Pass the `Agent` to avoid that.
         """
@@ -93,6 +96,8 @@ class Agent(Fields):
             # `onFailure` has no effect on a model's hook, or on one in the background.
             if event == "PreToolUse" and "prompt" not in hook and not runs_in_background(hook):
                 hook.setdefault("onFailure", "block")
+        if rules := rules_of(self.permissions):
+            fields["hooks"] = with_denials(fields.get("hooks"), rules)
         return fields
 
     def unshared(self) -> Self:

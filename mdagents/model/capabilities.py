@@ -7,6 +7,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from mdagents.model import host
+from mdagents.model.denials import Trigger, is_denial, rules_of, triggers_in, triggers_of
 from mdagents.model.fields import Fields
 from mdagents.model.hooks import each_hook, runs_in_background
 from mdagents.model.tools import ANY_MCP_TOOL, api_name, covering, server_of, tool_of
@@ -105,10 +106,16 @@ class Capabilities:
         return [grant.tool for grant in self.grants if grant.granted]
 
     @property
+    def hooks(self) -> list[tuple[str, str, dict[str, Any]]]:
+        """Its author's hooks, each after its event and matcher. Exported denials are not these."""
+        hooks = ((path[0], matcher, hook) for path, matcher, hook in each_hook(self.agent.hooks))
+        return [(on, matcher, hook) for on, matcher, hook in hooks if not is_denial(on, hook)]
+
+    @property
     def commands(self) -> list[Command]:
         hooks = [
             Command("hooks", f"{event} hook{matcher and f' on {matcher}'}", _words(hook))
-            for (event, *_), matcher, hook in each_hook(self.agent.hooks)
+            for event, matcher, hook in self.hooks
         ]
         inline = [(name, server) for name, server in self.agent.servers.items() if server]
         return hooks + [Command("mcpServers", f"MCP server {n}", _words(s)) for n, s in inline]
@@ -122,9 +129,21 @@ class Capabilities:
 
     @property
     def guards(self) -> list[dict[str, Any]]:
-        """The hooks that can stop a tool call."""
-        hooks = each_hook(self.agent.hooks)
-        return [h for (on, *_), _, h in hooks if on == "PreToolUse" and not runs_in_background(h)]
+        """Its author's hooks that can stop a tool call."""
+        return [h for on, _, h in self.hooks if on == "PreToolUse" and not runs_in_background(h)]
+
+    @cached_property
+    def denials(self) -> dict[str, list[Trigger]]:
+        """The rules of `permissions.deny` and of exported hooks, each with the calls it stops."""
+        denials = {rule: triggers_of(rule) for rule in rules_of(self.agent.permissions)}
+        for trigger in triggers_in(self.agent.hooks):
+            denials.setdefault(trigger.condition or trigger.matcher or "*", []).append(trigger)
+        return denials
+
+    def denials_beyond(self, other: "Capabilities") -> list[str]:
+        """The rules that this one is held to, and the other is not."""
+        theirs = set().union(*other.denials.values())
+        return [rule for rule, triggers in self.denials.items() if not theirs.issuperset(triggers)]
 
     @property
     def mode(self) -> str:
@@ -137,6 +156,7 @@ class Capabilities:
         looser = {
             "commands": not {c.words for c in self.commands} <= {c.words for c in other.commands},
             "hooks": len(self.guards) < len(other.guards),
+            "permissions": other.denials_beyond(self),
             "permissionMode": host.is_looser(self.mode, than=other.mode),
             "isolation": theirs.isolation and not ours.isolation,
             "maxTurns": (ours.maxTurns or inf) > (theirs.maxTurns or inf),
@@ -152,7 +172,7 @@ def choose_model(
     """The model, and what decided it."""
     name, force = host.MODEL_VARIABLE, host.MODEL_FORCE_VARIABLE
     steps = [(per_call, "the call"), (own, "the agent's `model`"), (env.get(name), name)]
-    if env.get(force, "").strip().lower() in {"1", "true", "yes", "on"}:
+    if env.get(force, "").strip().lower() in host.TRUE_WORDS:
         steps = [(env.get(name), f"{name}, forced by {force}")]
     model, step = next(((m, step) for m, step in steps if m), (main, "the main model"))
     return main if model == "inherit" else model, step

@@ -27,6 +27,8 @@ FOREGROUND_TOOLS = frozenset(
     CronCreate CronDelete CronList ListAgents ReportFindings TaskCreate TaskGet TaskList TaskUpdate
     """.split()
 )
+SHELL_TOOLS = ("Bash", "Monitor", "PowerShell")
+EDITING_TOOLS = ("Edit", "NotebookEdit", "Write")
 MEMORY_TOOLS = ("Read", "Write", "Edit")
 # A session searches through Bash, and has these only on request. In one that has neither, an
 # agent without Bash gets those that it names.
@@ -83,6 +85,10 @@ HOOK_EVENTS = TOOL_EVENTS + tuple(
     DirectoryAdded MessageDisplay PreSkillShellCommand
     """.split()
 )
+# The flags with which a main thread runs none of its hooks, each with its variable.
+HOOKLESS_MODES = {"bare": "CLAUDE_CODE_SIMPLE", "safe-mode": "CLAUDE_CODE_SAFE_MODE"}
+# The values that turn a variable on.
+TRUE_WORDS = ("1", "true", "yes", "on")
 
 MANAGED_FOLDERS = {
     "linux": "/etc/claude-code",

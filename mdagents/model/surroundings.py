@@ -47,6 +47,10 @@ class Surroundings(Protocol):
     def mode(self) -> object:
         """The parent's permission mode."""
 
+    @property
+    def hooks_off(self) -> str | None:
+        """The setting, flag or variable with which an agent's hooks would not run."""
+
     def setting(self, *keys: str) -> object:
         """The value in force at this path of Claude Code's settings."""
 

@@ -4,9 +4,10 @@ import re
 
 from mdagents.definitions import Entry
 from mdagents.model import at_value, at_word, code, listed
+from mdagents.model.denials import rules_of
 from mdagents.model.spelling import bare, intended, suggest
 from mdagents.model.surroundings import ServerTools
-from mdagents.model.tools import api_name, covering
+from mdagents.model.tools import api_name, covering, name_of
 from mdagents.rules.registry import BLOCKING, DENIAL, SURROUNDINGS, WARNING, Fault, Faults, Placed
 
 
@@ -49,9 +50,11 @@ def _mcp_words(words: list[str] | None) -> list[str]:
     return [word for word in dict.fromkeys(words or ()) if word.startswith("mcp__")]
 
 
-@DENIAL.rule(BLOCKING, field="disallowedTools")
+@DENIAL.rule(BLOCKING)
 def misspelled_mcp_denial(placed: Placed, _: Entry) -> Faults:
-    """`disallowedTools` just misses the name of a server or tool, so the agent would keep it.
+    """A denial just misses the name of an MCP server or tool, so the agent would keep it.
+
+    That is in `disallowedTools` or in `permissions.deny`.
 
     Fails:
         disallowedTools: mcp__DB__drop
@@ -62,11 +65,16 @@ def misspelled_mcp_denial(placed: Placed, _: Entry) -> Faults:
         ==> .mcp.json <==
         {"mcpServers": {"db": {"command": "db-server"}}}
     """
-    words = _mcp_words(placed.agent.disallowedTools)
-    for word in words:
+    agent = placed.agent
+    places = [(at_word(w, "disallowedTools"), w) for w in _mcp_words(agent.disallowedTools)]
+    for index, rule in enumerate(rules_of(agent.permissions)):
+        if rule.startswith("mcp__"):
+            places.append((at_value("permissions", "deny", index), name_of(rule)))
+    words = {word for _where, word in places}
+    for where, word in places:
         if (meant := _meant(word, _servers(placed))) and covering(meant).isdisjoint(words):
             message = f"{code(word)} matches no tool here, so it denies nothing"
-            yield Fault(at_word(word, "disallowedTools"), message, f"did you mean {code(meant)}?")
+            yield Fault(where, message, f"did you mean {code(meant)}?")
 
 
 @SURROUNDINGS.rule(WARNING, field="tools")

@@ -86,7 +86,7 @@ def main_thread_tool(agent: Agent, _: Entry) -> Faults:
 def pattern_grants_whole_tool(agent: Agent, entry: Entry) -> Faults:
     """`tools` has a pattern such as `Bash(git *)`, but Claude Code gives the agent all of Bash.
 
-    Only permission rules and hooks look at a tool's arguments.
+    Only permission rules and hooks look at a tool's arguments. `permissions.deny` takes the rules.
 
     Fails:
         tools: Bash(git *)
@@ -98,7 +98,7 @@ def pattern_grants_whole_tool(agent: Agent, entry: Entry) -> Faults:
         is_narrowed = bracketed(word) not in ([], ["*"], ["**"]) and tool not in (agent.tools or ())
         if is_narrowed and tool != "Agent" and tool not in host.RETIRED_TOOLS:
             message = f"{code(word)} gives the agent all of {code(tool)}"
-            remedy = f"write {code(tool)}, and narrow it with a `PreToolUse` hook or a deny rule"
+            remedy = f"write {code(tool)}, and list what it may not do in `permissions.deny`"
             yield Fault(at_word(word, "tools"), message, remedy)
 
 
@@ -109,17 +109,19 @@ def pattern_denies_whole_tool(agent: Agent, entry: Entry) -> Faults:
     Fails:
         disallowedTools: Bash(rm *)
     Passes:
-        hooks:
-          PreToolUse:
-            - matcher: Bash
-              hooks:
-                - type: command
-                  command: exit 2
-                  if: Bash(rm *)
+        ==> team/reviewer.md <==
+        ---
+        name: reviewer
+        description: Reviews a diff when it is ready.
+        permissions:
+          deny: Bash(rm *)
+        ---
+        Review it.
+        $ mdagents validate team --strict
     """
     for word in dict.fromkeys(_patterns(agent.disallowedTools, entry)):
         message = f"{code(word)} removes all of {code(name_of(word))}"
-        remedy = "to deny only some calls, use a `PreToolUse` hook or a permission rule"
+        remedy = "to deny only some commands or edits, move it to `permissions.deny`"
         yield Fault(at_word(word, "disallowedTools"), message, remedy)
 
 

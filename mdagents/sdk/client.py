@@ -16,6 +16,7 @@ from mdagents.live.watcher import LiveAgents
 from mdagents.model import Agent, code
 from mdagents.model.result import SubagentError
 from mdagents.sdk import private
+from mdagents.sdk.in_force import check_denials_hold
 from mdagents.sdk.resumable import require_history, resumable
 from mdagents.sdk.session_state import SessionState
 
@@ -51,6 +52,7 @@ class LiveClient(ClaudeSDKClient):
 
     Raises:
         ValueError: If Claude Code is told not to save the session.
+        SubagentError: On connecting, if an agent has denials and hooks are turned off.
     """
 
     def __init__(self, live: LiveAgents, options: ClaudeAgentOptions | None = None) -> None:
@@ -108,6 +110,7 @@ class LiveClient(ClaudeSDKClient):
             if not self._connections:
                 settings = await self._answer_to("get_settings", "effective")
                 require_history(settings.get("env") or {})
+            await check_denials_hold(self, agents.values())
             restored = 0.0
             if self.options.resume or self.options.continue_conversation:
                 restored = (await self._answer_to("get_usage", "session")).get("total_cost_usd", 0)

@@ -20,7 +20,7 @@ from mdagents.model.result import SubagentError, SubagentResult, SubagentTimeout
 from mdagents.sdk import bounds, worktree
 from mdagents.sdk.as_subagent import told
 from mdagents.sdk.child import Call, child_options, ignored_in
-from mdagents.sdk.in_force import InForce, in_force_for, skills_of
+from mdagents.sdk.in_force import InForce, check_denials_hold, in_force_for, skills_of
 from mdagents.sdk.parentless import parentless_options
 from mdagents.sdk.scratch import Scratch
 from mdagents.sdk.skills import preloaded
@@ -64,6 +64,7 @@ async def _prepare(client: ClaudeSDKClient, call: Call, own: InForce) -> None:
     # With the agent missing, Claude Code would go ahead with every tool, or as a file of that name.
     if own.agents.get(agent.name, "") not in expected:
         raise SubagentError(f"Claude Code did not load the agent {code(agent.name)} as given")
+    await check_denials_hold(client, [agent])
     if (wanted := agent.permissionMode) and host.is_looser(own.mode, than=wanted):
         await client.set_permission_mode(cast(Any, "default" if wanted == "manual" else wanted))
 

@@ -8,7 +8,7 @@ from mdagents.features.diff.changes import Difference, gained, lost
 from mdagents.features.diff.scripts import scripts_of
 from mdagents.features.diff.sides import Side
 from mdagents.model import Agent
-from mdagents.model.hooks import each_hook, runs_in_background
+from mdagents.model.hooks import runs_in_background
 from mdagents.model.secrets import masked
 
 # A hook on one of these can stop nothing, so the agent is no freer without it.
@@ -45,7 +45,7 @@ def _program(words: tuple[str, ...], *, is_url: bool) -> str:
 
 def _runners(agent: Agent, side: Side) -> list[Runner]:
     capabilities, kinds = agent.capabilities, []
-    for (event, *_), _, hook in each_hook(agent.hooks):
+    for event, _, hook in capabilities.hooks:
         may_restrain = event not in _ONLY_TOLD and not runs_in_background(hook)
         kinds.append(("guard" if hook in capabilities.guards else "hook", hook, may_restrain))
     kinds += [("server", server, False) for server in agent.servers.values() if server]
