@@ -12,6 +12,7 @@ from mdagents.discovery.walk import walk
 from mdagents.features.powers import powers
 from mdagents.model import host, in_order, relative
 from mdagents.model.spelling import similar
+from mdagents.references import with_deny_rules_checked
 
 
 def _reason(definition: Definition, holder: Definition) -> str:
@@ -83,7 +84,8 @@ def explain(catalog: Catalog, name: str, main_model: str) -> dict[str, Any]:
     if not rivals:
         return answer | _why_missing(catalog, name)
     holder = rivals[0]
-    findings = [f for each in (checked_for_handover(holder), *rivals[1:]) for f in each.findings]
+    leaving = checked_for_handover(with_deny_rules_checked(catalog.scan).ranking[name][0])
+    findings = [f for each in (leaving, *rivals[1:]) for f in each.findings]
     if holder.blocked and not any(finding.blocking for finding in findings):
         findings += catalog.inventory.findings  # The cause is in the settings, or the whole file.
     answer["status"] = catalog.status(holder)

@@ -8,22 +8,28 @@ from typing import Any
 from mdagents.discovery.host_settings import files_for, rules_in, value_in
 from mdagents.model import Agent, code, host, listed, relative
 from mdagents.model.capabilities import Grant, choose_model, grants
-from mdagents.model.hooks import each_hook, runs_in_background
+from mdagents.model.denials import Trigger, triggers_of
+from mdagents.model.hooks import runs_in_background
 from mdagents.model.matchers import lets_through
 from mdagents.model.secrets import masked
 from mdagents.model.tools import bracketed, covering, names_agent, tool_of
 
-_SHELLS = ("Bash", "Monitor", "PowerShell")
-_WRITERS = ("Edit", "NotebookEdit", "Write")
+
+def _is_refused(tool: str, triggers: set[Trigger]) -> bool:
+    names = {tool, "Bash"} if tool == "Monitor" else covering(tool)
+    return any(triggers_of(name)[0] in triggers for name in names)
 
 
 def _grants(agent: Agent, denials: dict[str, str]) -> Iterator[Grant]:
     whole = {tool_of(rule): file for rule, file in denials.items() if not bracketed(rule)}
     if "Bash" in whole:
         whole.setdefault("Monitor", whole["Bash"])
+    own = set().union(*agent.capabilities.denials.values())
     for grant in grants(agent, None, agent.origin.settings.known_tools, as_started=True):
         if grant.granted and (denied := covering(grant.tool) & whole.keys()):
             yield Grant(grant.tool, False, f"denied in {whole[min(denied)]}")
+        elif grant.granted and _is_refused(grant.tool, own):
+            yield Grant(grant.tool, False, "offered, but `permissions.deny` refuses every call")
         else:
             yield grant
 
@@ -43,7 +49,7 @@ def _model(agent: Agent, main: str, files: list[Path]) -> tuple[str, str]:
 
 def _commands(agent: Agent, tools: list[str]) -> Iterator[dict[str, str]]:
     """Everything by which the agent can run a program or call out, without credentials."""
-    for tool in set(_SHELLS).intersection(tools):
+    for tool in set(host.SHELL_TOOLS).intersection(tools):
         yield {"by": f"the {tool} tool", "command": "any that the permission rules allow"}
     for command in agent.capabilities.commands:
         if command.words:
@@ -53,7 +59,7 @@ def _commands(agent: Agent, tools: list[str]) -> Iterator[dict[str, str]]:
 def _past_the_guard(agent: Agent, tools: list[str]) -> Iterator[str]:
     guards = [
         (matcher, hook.get("if"))
-        for (event, *_), matcher, hook in each_hook(agent.hooks)
+        for event, matcher, hook in agent.capabilities.hooks
         if event == "PreToolUse" and not runs_in_background(hook)
     ]
 
@@ -67,11 +73,28 @@ def _past_the_guard(agent: Agent, tools: list[str]) -> Iterator[str]:
         yield f"commands that do not match {listed(on_bash, 'or')}"
     yield "what a script or program does once the guard has let it start"
     # Claude Code runs a hook on Bash for Monitor too.
-    for kind, what in ((["PowerShell"], "commands run by"), (_WRITERS, "files changed by")):
+    others = {"commands run by": ("PowerShell",), "files changed by": host.EDITING_TOOLS}
+    for what, kind in others.items():
         if unguarded := [tool for tool in kind if tool in tools and not conditions(tool)]:
             yield f"{what} {listed(unguarded, 'or')}"
     if "Agent" in tools and not conditions("Agent"):
         yield "commands run by another agent that it starts with `Agent`"
+
+
+def _past_the_denials(agent: Agent, tools: list[str]) -> Iterator[str]:
+    triggers = set().union(*agent.capabilities.denials.values())
+    narrowed = {tool_of(trigger.condition) for trigger in triggers}
+    shells = [tool for tool in host.SHELL_TOOLS if tool in tools]
+    if narrowed.intersection(shells):
+        yield "a command that is spelled another way, or started by `sh -c` or a script"
+    if "Bash" in narrowed and "PowerShell" in shells and "PowerShell" not in narrowed:
+        yield "commands run by `PowerShell`"
+    if any(trigger.matcher in host.EDITING_TOOLS for trigger in triggers):
+        editors = [tool for tool in host.EDITING_TOOLS if tool in tools and tool not in narrowed]
+        if others := [*shells, *editors]:
+            yield f"files changed by {listed(others, 'or')}"
+    if triggers and (starters := [tool for tool in ("Agent", "Skill") if tool in tools]):
+        yield f"what another agent does, which it starts with {listed(starters, 'or')}"
 
 
 def powers(agent: Agent, main_model: str, project: Path) -> dict[str, Any]:
@@ -92,5 +115,7 @@ def powers(agent: Agent, main_model: str, project: Path) -> dict[str, Any]:
         "model": model,
         "model_decided_by": decided_by,
         "commands": sorted(_commands(agent, tools), key=lambda command: command["by"]),
+        "denials": list(agent.capabilities.denials),
+        "past_the_denials": list(_past_the_denials(agent, tools)),
         "past_the_guard": list(_past_the_guard(agent, tools)),
     }

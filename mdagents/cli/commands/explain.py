@@ -62,6 +62,8 @@ def _text(answer: dict[str, Any]) -> Iterator[str]:
         yield from _section("Model", ["{model}, decided by {model_decided_by}".format(**answer)])
         commands = [f"{command['by']}: {command['command']}" for command in answer["commands"]]
         yield from _section("Commands it can run", commands or ["none"])
+        yield from _section("Calls it is denied", answer["denials"])
+        yield from _section("Its denials do not cover", answer["past_the_denials"])
         yield from _section("Its Bash guard does not cover", answer["past_the_guard"])
     if answer["findings"]:
         yield from ("", "\n".join(line for f in answer["findings"] for line in in_full(f)).rstrip())

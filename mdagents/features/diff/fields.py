@@ -14,7 +14,7 @@ _HARMLESS = """
     criticalSystemReminder_EXPERIMENTAL metadata
     """.split()
 _LIMITS = {"permissionMode": "mode", "isolation": "isolation", "maxTurns": "turn limit"}
-_COMPARED = {"name", "tools", "disallowedTools", "hooks", "mcpServers", "skills", "memory"}
+_COMPARED = "name tools disallowedTools permissions hooks mcpServers skills memory".split()
 _UNCLASSIFIED = sorted(FIELDS - {*_HARMLESS, *_LIMITS, *_COMPARED})
 
 
@@ -58,6 +58,14 @@ def _tools(old: Agent, new: Agent) -> Iterator[Difference]:
         yield changed("tool list")
 
 
+def _denials(old: Agent, new: Agent) -> Iterator[Difference]:
+    """No two patterns are compared, so a changed rule is one removed and one added."""
+    if removed := old.capabilities.denials_beyond(new.capabilities):
+        yield gained("denial", "no longer denied", removed)
+    if added := new.capabilities.denials_beyond(old.capabilities):
+        yield lost("denial", "now denied", added)
+
+
 def _limits(old: Agent, new: Agent) -> Iterator[Difference]:
     looser = new.capabilities.gains_over(old.capabilities)
     tighter = old.capabilities.gains_over(new.capabilities)
@@ -90,6 +98,7 @@ def _knowledge(old: Agent, new: Agent) -> Iterator[Difference]:
 def field_differences(old: Agent, new: Agent, before: Side, after: Side) -> Iterator[Difference]:
     yield from _tools(old, new)
     yield from command_differences(old, new, before, after)
+    yield from _denials(old, new)
     yield from _limits(old, new)
     yield from _knowledge(old, new)
     others = [field for field in _UNCLASSIFIED if getattr(old, field) != getattr(new, field)]
