@@ -16,6 +16,7 @@ from mdagents.model import Where, at_key, host, in_order, relative
 from mdagents.model.fields import NOT_INHERITED
 from mdagents.model.spelling import similar
 from mdagents.parsing.document import Document
+from mdagents.references import with_deny_rules_checked
 
 
 def _reason(definition: Definition, holder: Definition) -> str:
@@ -105,7 +106,8 @@ def explain(catalog: Catalog, name: str, main_model: str) -> dict[str, Any]:
     if not rivals:
         return answer | _why_missing(catalog, name)
     holder = rivals[0]
-    checked = checked_for_handover(holder, needs_values=False)
+    leaving = with_deny_rules_checked(catalog.scan).ranking[name][0]
+    checked = checked_for_handover(leaving, needs_values=False)
     findings = [finding for each in (checked, *rivals[1:]) for finding in each.findings]
     if holder.blocked and not any(finding.blocking for finding in findings):
         findings += catalog.inventory.findings  # The cause is in the settings, or the whole file.
