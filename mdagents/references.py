@@ -72,8 +72,8 @@ def _has_deny_rules(definition: Definition) -> bool:
     return bool(agent and (agent.permissions or agent.hooks) and agent.capabilities.denials)
 
 
-def denies_mcp_tools(definition: Definition) -> bool:
-    """Or has deny rules. Whether either holds depends on what is around the agent."""
+def has_denials_to_check(definition: Definition) -> bool:
+    """It denies an MCP tool or has deny rules. Whether those hold depends on what is around it."""
     denied = definition.agent and definition.agent.disallowedTools
     return any(entry.startswith("mcp_") for entry in denied or ()) or _has_deny_rules(definition)
 
@@ -88,7 +88,7 @@ def _with_denials(scan: Scan, names: list[str], find: Finder) -> Scan:
 
 def with_denials_checked(scan: Scan) -> Scan:
     """The checks that can block an agent. They read nothing unless one has such a denial."""
-    if not (names := [n for n, rivals in scan.ranking.items() if denies_mcp_tools(rivals[0])]):
+    if not (names := [n for n, rivals in scan.ranking.items() if has_denials_to_check(rivals[0])]):
         return scan
     return _with_denials(scan, names, _by_place(scan))
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from mdagents.definitions import Entry
 from mdagents.model import LimitError, agent_dir, limits
+from mdagents.model.denials import rules_of
 from mdagents.model.fields import NOT_INHERITED
-from mdagents.model.tools import entries_of, texts_of
+from mdagents.model.tools import entries_of
 
 # In any other field, a later value replaces an earlier one.
 ADDING_UP = ("prompt", "disallowedTools", "hooks", "permissions", "variables")
@@ -20,7 +21,7 @@ def _added(field: str, earlier: Any, later: Any) -> Any:
         case "hooks":
             return {on: [*earlier.get(on, ()), *later.get(on, ())] for on in earlier | later}
         case "permissions":
-            rules = [*texts_of(earlier["deny"]), *texts_of(later["deny"])]
+            rules = [*rules_of(earlier), *rules_of(later)]
             return {"deny": list(dict.fromkeys(rules))}
     return earlier | later
 

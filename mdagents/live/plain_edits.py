@@ -7,7 +7,7 @@ from mdagents.admission import checked_for_handover
 from mdagents.cache import Cache
 from mdagents.definitions import Definition
 from mdagents.ranking import Scan, checker_among
-from mdagents.references import denies_mcp_tools
+from mdagents.references import has_denials_to_check
 
 
 def _read_again(old: Definition, cache: Cache) -> Definition | None:
@@ -37,7 +37,11 @@ def with_plain_edits(scan: Scan, touched: Collection[str], cache: Cache) -> Scan
     checked = checker_among(ranking)
     for old in olds:
         name = old.entry.name
-        if len(ranking[name]) > 1 or not (new := _read_again(old, cache)) or denies_mcp_tools(new):
+        if (
+            len(ranking[name]) > 1
+            or not (new := _read_again(old, cache))
+            or has_denials_to_check(new)
+        ):
             return None
         edited[name], ranking[name] = new, [new]
         ranking[name] = [checked_for_handover(checked(new))]

@@ -13,7 +13,7 @@ from mdagents.model import Agent, Finding, in_order
 from mdagents.model.findings import InvalidAgentsError
 from mdagents.model.variables import Values
 from mdagents.pipeline import agents_to_serve
-from mdagents.references import with_denials_checked
+from mdagents.references import with_denials_checked, with_deny_rules_checked
 from mdagents.views import Transform, View, derived
 
 
@@ -26,7 +26,8 @@ class _Checked(NamedTuple):
 
 def _checked(watched: Catalog, view: View | None, last: Catalog | None) -> _Checked:
     scan = derived(watched.scan, view) if view else watched.scan
-    scan = with_denials_checked(scan) if view and view.transforms else scan
+    if view and view.transforms:
+        scan = with_deny_rules_checked(with_denials_checked(scan))
     findings = (
         [f for f in scan.inventory.findings if f not in watched.inventory.findings] if view else []
     )

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 from claude_agent_sdk import ClaudeAgentOptions, create_sdk_mcp_server, tool
+from support.model import call, delegate, script
 
 import mdagents
 from mdagents.model.denials import COMMAND
 from support.claude import BINARY, converse
 from support.files import PROMPT, agent, repository, rules, scanned, write
-from support.model import call, delegate, script
 
 ALLOWED = {"allowed_tools": ["Bash", "Monitor", "Write", "Edit", "NotebookEdit", "mcp__db"]}
 DONE = call("StructuredOutput", status="success", summary="")

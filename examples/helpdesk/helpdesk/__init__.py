@@ -1,0 +1,1 @@
+"""One set of agents, served to two tenants."""
