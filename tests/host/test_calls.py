@@ -291,7 +291,7 @@ def test_untrusted_or_denied_agent_is_not_run(model):
 
 def test_agent_that_the_host_dropped_is_not_run_with_every_tool(model, monkeypatch):
     # As when a newer Claude Code refuses a value that our checks let through.
-    monkeypatch.setattr("mdagents.sdk.running._judged", lambda unchecked: unchecked)
+    monkeypatch.setattr("mdagents.sdk.running.rechecked", lambda unchecked: unchecked)
     write(".claude/agents/a.md", agent())
     dropped = scanned(agent("tools: []"))["reviewer"].model_copy(update={"effort": "High"})
     with pytest.raises(mdagents.SubagentError, match="did not load"):

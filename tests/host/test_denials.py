@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 from claude_agent_sdk import ClaudeAgentOptions, create_sdk_mcp_server, tool
-from support.model import call, delegate, script
 
 import mdagents
 from mdagents.model.denials import COMMAND
+from mdagents.testing import call, delegate, script
 from support.claude import BINARY, converse
 from support.files import PROMPT, agent, repository, rules, scanned, write
 
