@@ -62,6 +62,11 @@ class Bases:
         return by_name
 
     @cached_property
+    def _broken(self) -> list[Definition]:
+        """Such a file may have lost its name, and a lower agent must not take its place."""
+        return [each for group in self._by_name.values() for each in group if each.blocked]
+
+    @cached_property
     def _by_file(self) -> dict[str, Definition]:
         """Those of Markdown files, by the real path."""
         inventory = self._inventory
@@ -96,6 +101,12 @@ class Bases:
         if twin and twin.source.settings.on_collision == "error":
             detail = f"{code(name)} is in both {shown(first.entry.file)} and {shown(twin.file)}"
             raise _BaseError(_problem("broken-base", heir, index, detail, "rename one of the two"))
+        for broken in self._broken:
+            may_be_it = broken.agent is None or Path(broken.entry.file).stem == name
+            if may_be_it and lowest <= self._place(broken.entry) < self._place(first.entry):
+                file = shown(broken.entry.file)
+                detail = f"{file} has errors, and may be the {code(name)} that is meant"
+                raise _BaseError(_problem("broken-base", heir, index, detail, "fix it"), broken)
         return first
 
     def _no_agent(self, name: str, heir: Entry, index: int, higher: Entry | None) -> Problem:
@@ -131,7 +142,9 @@ class Bases:
         real, limit = self._real(joined), self._limit_around(folder, heir.source.root)
         if not Path(real).is_relative_to(limit):
             detail = f"{code(written)} leads out of {shown(limit)}"
-            remedy = "move the base into that folder, or read its folder too and extend it by name"
+            remedy = (
+                "move the base into that folder; without a repository, you can give one above both"
+            )
             raise _BaseError(_problem("base-outside", heir, index, detail, remedy))
         path = plain if self._real(plain) == real else real
         base = self._by_file.get(real) or self._by_path(path, heir.source)
@@ -160,7 +173,7 @@ class Bases:
             if (identity := self._identity(base.entry)) in below:
                 detail = f"{code(each)} leads back to itself"
                 raise _BaseError(_problem("base-cycle", entry, index, detail))
-            if base.blocked:
+            if base.blocked and not entry.source.settings.broken:  # Those have their own finding.
                 detail, remedy = (
                     f"the base {code(each)} has errors",
                     f"fix {shown(base.entry.file)}",

@@ -90,7 +90,7 @@ def with_values(definition: Definition, values: Mapping[str, str]) -> Definition
     try:
         agent = filled(template, values)
     except LimitError as limit:
-        return _past_limit(definition, limit)
+        return _past_limit(definition._replace(agent=None, template=template), limit)
     written, entry = definition.as_written, definition.entry
     definition = definition._replace(agent=agent, template=template, written=written)
     if agent.description.strip():

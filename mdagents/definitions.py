@@ -19,6 +19,7 @@ from mdagents.model import (
     Where,
     agent_dir,
     at_key,
+    at_word,
 )
 from mdagents.model.fields import NOT_INHERITED
 from mdagents.parsing.disk import ReadBytes
@@ -93,6 +94,8 @@ class Entry(NamedTuple):
     problems: Sequence[Problem] = ()
     path: KeyPath = ()
     name_place: Place = at_key()
+    # The blank lines between the frontmatter and the prompt.
+    before_prompt: str = ""
     # It is no agent by itself, and so needs no name, description or prompt.
     is_part: bool = False
     # Where `fields` were merged: from its bases, itself and the overrides, each as written.
@@ -117,8 +120,23 @@ class Entry(NamedTuple):
         source = self.source
         return Origin(source.scope, self.file, source.project, source.settings, self.bases)
 
+    def _in_prompt(self, word: str) -> tuple["Entry", Where]:
+        """A Markdown file's document ends with its frontmatter, so the prompt is put back."""
+        for layer in self.layers or [self]:
+            prompt, document = layer.fields.get("prompt", ""), layer.document
+            if word in prompt and layer.source.dialect.markdown:
+                lead = document.text + layer.before_prompt
+                start = len(lead) + prompt.index(word)
+                whole = layer._replace(document=document.with_body(lead + prompt))
+                return whole, (start, start + len(word))
+            if word in prompt:
+                return layer, at_word(word, "prompt")
+        return self, at_key("prompt")
+
     def writer_of(self, where: Where) -> tuple["Entry", Where]:
         """The layer that wrote what is at this place, and the place there."""
+        if isinstance(where, Place) and where.path == ("prompt",) and where.word:
+            return self._in_prompt(where.word)
         if not (self.layers and isinstance(where, Place) and where.path):
             return self, where
         field, *inside = where.path

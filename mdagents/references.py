@@ -15,8 +15,10 @@ from mdagents.model.surroundings import Given
 from mdagents.ranking import Scan
 from mdagents.rules.registry import (
     DENIAL,
+    SCRIPTS,
     SURROUNDINGS,
     Placed,
+    Scripted,
     Stage,
     run_on_call,
     run_on_problems,
@@ -50,6 +52,16 @@ def _checked(definition: Definition, find: Finder, *stages: Stage[Placed]) -> De
     return definition.with_findings(found)
 
 
+def _with_scripts(definition: Definition, find: Finder) -> Definition:
+    agent, entry = definition.agent, definition.entry
+    if agent is None or not agent.hooks or definition.disabled:
+        return definition
+    around = find(entry.source)
+    return definition.with_findings(
+        SCRIPTS.run(Scripted(agent, around.root if around else None), entry)
+    )
+
+
 def _calls(around: OnDisk, settings: Settings) -> Iterator[Finding]:
     yield from run_on_problems(unreadable_in(around), settings)
     for call in calls_in(around):
@@ -60,7 +72,7 @@ def _calls(around: OnDisk, settings: Settings) -> Iterator[Finding]:
 def _with(scan: Scan, find: Finder, about_callers: Iterable[Finding]) -> Scan:
     """A shadowed definition never runs here, but it does where nothing shadows it."""
     ranking = {
-        name: [_checked(each, find, DENIAL, SURROUNDINGS) for each in rivals]
+        name: [_with_scripts(_checked(each, find, DENIAL, SURROUNDINGS), find) for each in rivals]
         for name, rivals in scan.ranking.items()
     }
     findings = [*scan.inventory.findings, *dict.fromkeys(about_callers)]

@@ -50,9 +50,12 @@ def _changed(definition: Definition, old: Agent, new: Agent) -> Definition:
     was, now, entry = vars(old), vars(new), definition.entry
     changed = [field for field in REPLACEABLE if was[field] != now[field]]
     fields = {field: now[field] for field in changed if now[field] is not None}
+    strays = {key: now[key] for key in now.keys() - was.keys()}  # As `model_copy` lets in.
     source = entry.source._replace(dialect=map_dialect.DIALECT, hosted=False)
     document, name = Document(f"<transform({entry.name!r})>"), str(new.name)
-    layer = check(Entry(document, source, name, name, {}, {"metadata": {}} | fields, is_part=True))
+    layer = check(
+        Entry(document, source, name, name, strays, {"metadata": {}} | fields, is_part=True)
+    )
     assert layer.agent, "it has a valid field"
 
     def rest(earlier: Entry) -> Entry:

@@ -84,12 +84,13 @@ def entries_in_file(
 
 def entry_in_code(name: str, given: object, source: Source) -> Entry:
     """`given` is an `Agent`, an `AgentDefinition` or a dict."""
-    data: object = given
+    data: Any = given
     bases: tuple[Origin, ...] = ()
     if isinstance(given, Agent):
         data = {
             field: getattr(given, field) for field in (*HANDED_OVER, "permissions", "variables")
         }
+        data |= {key: value for key, value in vars(given).items() if key not in Agent.model_fields}
         bases = given.origin.bases
         source = source._replace(project=given.origin.project)
     if is_dataclass(data) or isinstance(data, Mapping):

@@ -4,11 +4,11 @@ import os
 import re
 
 from mdagents.definitions import Entry, Source
-from mdagents.model import at_value
-from mdagents.model.fields import HOST_FIELDS
+from mdagents.model import TOP, at_value
+from mdagents.model.fields import HOST_FIELDS, RESTRICTING
 from mdagents.model.keys import field_meant
 from mdagents.parsing.document import Document
-from mdagents.parsing.field_lines import has_field_lines
+from mdagents.parsing.field_lines import has_field_lines, keys_near_top
 from mdagents.parsing.parsed import ParsedFile, Problem
 from mdagents.validation import fields_of
 
@@ -84,7 +84,9 @@ def entry_of(file: ParsedFile, source: Source) -> Entry:
         fields["tools"] = ""  # In a file, blank means none.
     if isinstance(description := fields.get("description"), str):
         fields["description"] = description.replace("\\n", "\n")
-    return entry._replace(fields=fields, problems=[problem for _, problem in file.repeated_keys])
+    problems = [problem for _, problem in file.repeated_keys]
+    gap = file.body[: file.body.find(fields["prompt"][:1])]
+    return entry._replace(fields=fields, problems=problems, before_prompt=gap)
 
 
 def is_part(file: ParsedFile, source: Source) -> bool:
@@ -98,8 +100,22 @@ def is_part(file: ParsedFile, source: Source) -> bool:
     return not re.search(_NAME_LINE, file.document.text or file.text[:2000])
 
 
+def _has_fields_in_code_block(text: str) -> bool:
+    keys = keys_near_top(re.sub(r"(?m)^[ \t]*+(?:```|~~~).*+", "", text[:10_000]))
+    return any(field_meant(key) in RESTRICTING for key in keys)
+
+
 def part_of(file: ParsedFile, source: Source) -> Entry:
     entry = entry_of(file, source)
+    if file.fences and re.search("(?m)^#", file.text[: file.fences[0]]):
+        detail, remedy = "this text would be left out of the prompt", "move it below the fields"
+        lost = Problem("invalid-syntax", file.document, (0, file.fences[0]), detail, remedy)
+        entry = entry._replace(problems=[*entry.problems, lost])
+    if not file.fences and _has_fields_in_code_block(file.text):
+        detail = "these fields are in a code block, so they restrict nothing"
+        remedy = "start the file with `---`, the fields and `---`; for an example, with `---` twice"
+        lost = Problem("invalid-syntax", Document(entry.file, file.text), TOP, detail, remedy)
+        entry = entry._replace(problems=[*entry.problems, lost])
     fields = {field: value for field, value in entry.fields.items() if field != "name"}
     return entry._replace(fields=fields, is_part=True)
 

@@ -15,7 +15,8 @@ def matches(override: PlacedOverride, entry: Entry) -> bool:
 
 def overrides_for(entry: Entry) -> list[PlacedOverride]:
     """Weakest first."""
-    return [each for each in entry.source.settings.overrides if matches(each, entry)]
+    settings = entry.source.settings
+    return [each for each in settings.overrides if matches(each, entry) and not settings.broken]
 
 
 def is_enabled(overrides: list[PlacedOverride]) -> bool:

@@ -99,10 +99,20 @@ def _by_settings(source: Source, files: list[File], finder: SettingsFinder) -> I
         yield Folder(source._replace(settings=finder.at(folder)), list(group))
 
 
+def _marked(folder: Folder, linked: set[str]) -> Iterator[Folder]:
+    """Claude Code reads a file that its own folder links to, wherever we found it first."""
+    if folder.source.hosted or linked.isdisjoint(file.resolved for file in folder.files):
+        yield folder
+        return
+    for is_linked, files in groupby(folder.files, lambda file: file.resolved in linked):
+        yield Folder(folder.source._replace(hosted=is_linked), list(files))
+
+
 def discover(options: Options, finder: SettingsFinder) -> Discovery:
     discovery = Discovery(finder.settings, [], [], [])
     search = Search(options, finder)
-    seen: set[object] = set()
+    seen: set[tuple[str, object]] = set()
+    linked: set[str] = set()
     for precedence, scope in enumerate(SCOPES):
         for found in scope(search):
             if isinstance(found, Problem):
@@ -114,12 +124,16 @@ def discover(options: Options, finder: SettingsFinder) -> Discovery:
                 # One real file is one agent, unless each of two plugins has it.
                 by_identity = {(file.resolved, owner): file for file in reversed(found.files)}
                 files = sorted(by_identity[identity] for identity in by_identity.keys() - seen)
+                if source.hosted and not source.plugin:
+                    linked.update(real for real, _ in by_identity.keys() & seen)
                 seen.update(by_identity)
                 # A managed folder comes first even when it is named as a path.
                 own = SCOPES.index(managed) if source.scope == "managed" else precedence
                 discovery.folders.extend(
                     _by_settings(source._replace(precedence=own), files, finder)
                 )
+    if linked:
+        discovery.folders[:] = [each for f in discovery.folders for each in _marked(f, linked)]
     discovery.problems.extend(finder.problems)
     discovery.looked.append(Looked(read=finder.consulted))
     return discovery

@@ -42,6 +42,11 @@ def _ranked(catalog: Catalog, definition: Definition, holder: Definition) -> dic
 def _passed_over(catalog: Catalog, name: str) -> Iterator[tuple[str, str]]:
     """The files in which someone might have expected this agent, each with the cause."""
     inventory, read = catalog.inventory, set(catalog.inventory.files)
+    for part in inventory.parts:
+        yield (
+            part.entry.file,
+            "it is a part, which agents extend: it starts with `_`, and has no `name`",
+        )
     for file in inventory.documentation:
         yield file, "taken for documentation: no agent field is at its top"
     yield from (

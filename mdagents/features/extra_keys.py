@@ -8,7 +8,13 @@ from typing import Any
 from mdagents.catalog import Catalog
 from mdagents.definitions import Entry
 from mdagents.model import host
-from mdagents.model.keys import RESTRICTING_WORDS, field_meant, reads_like_restriction, words_of
+from mdagents.model.keys import (
+    RESTRICTING_WORDS,
+    field_meant,
+    reads_like_base,
+    reads_like_restriction,
+    words_of,
+)
 from mdagents.model.spelling import intended, suggest
 
 # `extra-keys` takes these if a person writes them there. But someone may be relying on such a key
@@ -46,7 +52,7 @@ def _is_harmless(key: str, value: Any) -> bool:
     restricts = reads_like_restriction(key) or reads_like_restriction("_".join(singular))
     is_misspelled = any(intended(word, RESTRICTING_WORDS) for word in words if len(word) > 5)
     is_setting = restricts or is_misspelled or not _SETTING_WORDS.isdisjoint(words + singular)
-    return not is_setting and _only_describes(value)
+    return not (is_setting or reads_like_base(key, value)) and _only_describes(value)
 
 
 def _verdicts(entry: Entry, metadata: dict[str, Any]) -> Iterator[tuple[str, bool]]:

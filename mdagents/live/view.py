@@ -2,7 +2,9 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
+from weakref import WeakSet
 
 from mdagents.admission import checked_for_handover, log
 from mdagents.catalog import Catalog
@@ -48,23 +50,49 @@ def _checked(watched: Catalog, view: View | None, last: Catalog | None) -> _Chec
     return _Checked(watched, catalog, findings)
 
 
-class LiveView:
-    """What `live.derive()` gives. It catches up with the files whenever it is used."""
+class Watched:
+    """A watcher's current catalog, and the views of it that are still in use."""
 
-    def __init__(self, watched: Callable[[], Catalog], view: View | None = None) -> None:
-        self._watched, self._view = watched, view
+    def __init__(self, catalog: Callable[[], Catalog]) -> None:
+        self.catalog = catalog
+        self._views: WeakSet[LiveView] = WeakSet()
+        self._lock = threading.Lock()
+
+    def add(self, view: "LiveView") -> None:
+        with self._lock:
+            self._views.add(view)
+
+    def update_views(self) -> None:
+        """A view that skipped an edit could later fall back on an agent from before it."""
+        with self._lock:
+            views = list(self._views)
+        for view in views:
+            with suppress(Exception):  # It is raised again for whoever uses the view.
+                view._current()
+
+
+class LiveView:
+    """What `live.derive()` gives. It follows the files for as long as its `watch()` does."""
+
+    def __init__(self, watched: Watched, view: View | None = None) -> None:
+        self._watched, self._view, self.is_derived = watched, view, view is not None
         self._lock = threading.RLock()
-        self._checked = _checked(watched(), view, None)
+        self._checked = _checked(watched.catalog(), view, None)
+        self._has_missed_a_change = False
         # As with `watch()`, a fault raises at the start, and is logged from then on.
         self._has_started = not any(finding.blocking for finding in self._checked.findings)
         self._served_from: _Checked | None = None
         self._served: dict[str, Agent] = {}
         self._superseded: set[int] = set()
+        watched.add(self)
 
     def _current(self) -> _Checked:
         with self._lock:
-            if (watched := self._watched()) is not self._checked.watched:
-                self._checked = _checked(watched, self._view, self._checked.catalog)
+            if (watched := self._watched.catalog()) is not self._checked.watched:
+                last = None if self._has_missed_a_change else self._checked.catalog
+                self._has_missed_a_change = True  # Unless the transform returns.
+                self._checked = _checked(watched, self._view, last)
+                self._has_missed_a_change = False
             return self._checked
 
     @property

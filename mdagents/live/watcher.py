@@ -15,7 +15,7 @@ from mdagents.handover import AgentMap
 from mdagents.live.changes import Change, between
 from mdagents.live.last_good import looks_unfinished, with_last_good
 from mdagents.live.rescanning import Rescanner
-from mdagents.live.view import LiveView
+from mdagents.live.view import LiveView, Watched
 from mdagents.model.variables import Values
 from mdagents.options import Options, ScanOptions, StrPath, absolute, describes_options
 from mdagents.ranking import Inventory, rank
@@ -54,7 +54,8 @@ class LiveAgents:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._stop = threading.Event()
         self._thread = threading.Thread(target=self._follow, name="mdagents-watch", daemon=True)
-        self.view = LiveView(lambda: self.catalog)
+        self._watched = Watched(lambda: self.catalog)
+        self.view = LiveView(self._watched)
 
     @property
     def agents(self) -> AgentMap:
@@ -73,7 +74,7 @@ class LiveAgents:
 
         Args:
             variables: Values on top of those given to `watch()`.
-            transform: As for `Catalog.derive`. It runs again when the view is used after a change.
+            transform: As for `Catalog.derive`. It runs again after each change of the files.
         """
         return self.view.derive(variables=variables, transform=transform)
 
@@ -167,6 +168,7 @@ class LiveAgents:
         if catalog is last.catalog or self._stop.is_set():
             return
         self._snapshot = _snapshot(catalog)
+        self._watched.update_views()
         last.outdated.set_result(None)
         change = between(last.catalog, catalog)
         log(change.findings)
@@ -244,7 +246,9 @@ def view_of(agents: Catalog | LiveAgents | LiveView) -> LiveView:
     """Ready to be handed over: a fault has raised or been logged, as `on_error` says."""
     if isinstance(agents, Catalog):
         admitted = agents.admitted()
-        return LiveView(lambda: admitted)
+        fixed = LiveView(Watched(lambda: admitted))
+        fixed.is_derived = True
+        return fixed
     if not isinstance(agents, LiveAgents | LiveView):
         kind = type(agents).__name__
         raise TypeError(f"the agents are of type {kind}; pass what `scan()` or `watch()` gives")

@@ -92,7 +92,8 @@ class Agent(Fields):
         """A copy with these fields, which keeps its origin and needs the same trust.
 
         Args:
-            **fields: Spelled as in a file, and `prompt`. `None` leaves a field out.
+            **fields: Spelled as in a file, and `prompt`. Each replaces the whole field, so
+                to add a denial, give the old ones too. `None` leaves a field out.
 
         Raises:
             ValueError: If a value is not one that the field takes.
@@ -101,7 +102,8 @@ class Agent(Fields):
             known = listed(REPLACEABLE, most=len(REPLACEABLE))
             raise TypeError(f"{listed(unknown)} cannot be replaced; the fields are {known}")
         # Once the list is split into names, what stood beside a name can no longer be seen.
-        for _, _, detail in flaws(fields.get("tools") or "", self.origin.settings.known_tools):
+        tools = fields["tools"] if isinstance(fields.get("tools"), str | list | tuple) else ""
+        for _, _, detail in flaws(tools, self.origin.settings.known_tools):
             raise ValueError(f"`tools` may hold nothing but tools: {detail}")
         values = {key: getattr(self, key) for key in self.model_fields_set} | fields
         return self.model_validate({key: _copied(value) for key, value in values.items()})

@@ -84,6 +84,11 @@ def is_mentioned(fields: dict[str, Any]) -> bool:
     return has_word and placed(fields, Folder("")) != fields
 
 
+def is_unquoted(command: str) -> bool:
+    outside = re.sub(r'''('[^']*+')|"(?:[^"\\]|\\.)*+"''', r"\1", command)
+    return bool(_IN_SHELL.search(outside)) and not _SETS_IT.search(command)
+
+
 def as_written(command: str) -> tuple[str, str | None]:
     """A shell command without what `placed` put before it, and the folder that this named."""
     if setting := _SETTING.match(command):

@@ -77,6 +77,8 @@ def triggers_of(rule: str) -> list[Trigger]:
     patterns = _spellings(pattern) if tool in host.EDITING_TOOLS else [pattern]
     if pattern.endswith(":*"):  # To Claude Code that is `db *`, which misses `db:drop`.
         patterns.append(f"{pattern}*")
+    if pattern.endswith(" *") and pattern.count("*") > 1:  # Only a sole `*` can match nothing.
+        patterns.append(pattern.removesuffix(" *"))
     return [Trigger(each, f"{each}({text})") for each in tools for text in patterns]
 
 

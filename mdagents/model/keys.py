@@ -47,6 +47,16 @@ def reads_like_restriction(key: str) -> bool:
     return not RESTRICTING_WORDS.isdisjoint(words_of(key)) or bool(re.fullmatch(_POWER, bare(key)))
 
 
+def reads_like_base(key: str, value: object) -> bool:
+    """It has one of the usual words for `extends`, or the path of a part."""
+    is_word = re.fullmatch(
+        r"(?:base|basedon|import|include|inherit|mixin|parent)s?(?:from)?|from", bare(key)
+    )
+    return bool(
+        is_word or re.search(r"(?:^|[/'])_[\w.-]++(?<=\.md)|\./[\w./-]++(?<=\.md)", str(value))
+    )
+
+
 def is_metadata(key: str, extra_keys: tuple[str, ...], fields: frozenset[str] = FIELDS) -> bool:
     if key in METADATA_KEYS or key.startswith("x-"):
         return True

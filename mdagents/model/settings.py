@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import AfterValidator, StrictBool, StrictInt, StrictStr
+from pydantic import AfterValidator, Field, StrictBool, StrictInt, StrictStr
 
 from mdagents.model.host import PermissionMode
 from mdagents.model.places import Span
+from mdagents.model.values import Text
 from mdagents.model.wording import code
 
 
@@ -66,9 +67,9 @@ class Preferences:
 class Override:
     """A change to the agents whose name matches. None can give a tool or a command."""
 
-    model: StrictStr | None = None
+    model: Text | None = None
     effort: StrictStr | StrictInt | None = None
-    max_turns: StrictInt | None = None
+    max_turns: Annotated[StrictInt, Field(gt=0)] | None = None
     disallowed_tools: tuple[str, ...] | None = None
     enabled: StrictBool | None = None
 

@@ -16,7 +16,9 @@ def as_text(values: Values | None) -> dict[str, str]:
     if not isinstance(values, Mapping | None):
         raise TypeError("`variables` must be a mapping of names to text")
     for name, value in (values or {}).items():
-        if not isinstance(name, str) or not isinstance(value, str | int | float):
+        if not isinstance(name, str):
+            raise TypeError(f"a variable's name must be text, not {code(repr(name))}")
+        if not isinstance(value, str | int | float):
             kind = type(value).__name__
             raise TypeError(f"the variable {code(name)} must be text or a number, not {kind}")
     return {name: str(value) for name, value in (values or {}).items()}

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from mdagents.definitions import Entry
 from mdagents.model import Agent, agent_dir, at_key, at_value, at_word, code, listed
 from mdagents.model.fields import HANDED_OVER, OUR_FIELDS
+from mdagents.model.hooks import each_hook
 from mdagents.model.spelling import intended
 from mdagents.model.variables import PLACEHOLDER
 from mdagents.parsing.parsed import Problem
@@ -26,7 +27,7 @@ _IGNORED = {
     "extends": "so it gives this agent nothing of its bases, and every tool if `tools` is left out",
     "variables": "so it leaves each `{{ name }}` as it is",
     "permissions": "so it denies nothing",
-    agent_dir.WRITTEN: "so a path with it leads nowhere, and a guard there lets every call through",
+    agent_dir.WRITTEN: "so a path with it leads nowhere, and any guard there stops nothing",
 }
 
 
@@ -239,8 +240,8 @@ def misspelled_variable(agent: Agent, entry: Entry) -> Faults:
     for field in ("description", "prompt"):
         for name in dict.fromkeys(PLACEHOLDER.findall(entry.fields.get(field, ""))):
             if name not in declared and (meant := intended(name, declared)):
-                message = f"{code(name)} in the {field} is not declared, so it is not replaced"
-                yield Fault(at_key("variables", meant), message, f"did you mean `{meant}`?")
+                message = f"{code(name)} is not declared, so it is not replaced"
+                yield Fault(at_word(name, field), message, f"did you mean `{meant}`?")
 
 
 def _variables_in(entry: Entry, field: str) -> Iterator[str]:
@@ -265,20 +266,33 @@ def misplaced_variable(_: Agent, entry: Entry) -> Faults:
             yield Fault(at_value(field), f"{listed(names)} is not replaced in `{field}`", remedy)
 
 
-@FINISHED.rule(BLOCKING, field="permissions")
-def variable_in_denial(_: Agent, entry: Entry) -> Faults:
-    """A rule in `permissions.deny` has a variable or `${AGENT_DIR}`, and so would match nothing.
+@AGENT.rule(WARNING, field="hooks")
+def misused_agent_dir(agent: Agent, _: Entry) -> Faults:
+    """In a shell command, `${AGENT_DIR}` is misspelled, or is not in double quotes.
+
+    Without quotes it breaks in a folder with a space, and in single quotes it is not replaced.
 
     Fails:
-        variables: {tenant: null}
-        permissions: {deny: ["Edit({{ tenant }}/**)"]}
+        variables: {}
+        hooks:
+          Stop:
+            - hooks: [{type: command, command: 'ls ${AGENT_DIR}'}]
     Passes:
-        permissions: {deny: ["Edit(tenants/**)"]}
+        variables: {}
+        hooks:
+          Stop:
+            - hooks: [{type: command, command: 'ls "${AGENT_DIR}"'}]
     """
-    names = list(_variables_in(entry, "permissions")) if "variables" in entry.fields else []
-    if names := names + re.findall(r"\$\{(AGENT_DIR)\}", repr(entry.fields["permissions"])):
-        remedy = "write the value itself, or set `permissions` in a `transform`"
-        yield Fault(at_key("permissions"), f"{listed(names)} is not replaced in a rule", remedy)
+    for path, _matcher, hook in each_hook(agent.hooks):
+        line, where = hook.get("command", ""), at_value("hooks", *path, "command")
+        names = {
+            name for name in re.findall(r"\$\{?(\w++)", line) if intended(name, ("AGENT_DIR",))
+        }
+        if misspelled := [name for name in sorted(names - {"AGENT_DIR"}) if f"{name}=" not in line]:
+            yield Fault(where, f"{listed(misspelled)} is not set", "did you mean `AGENT_DIR`?")
+        elif "args" not in hook and agent_dir.is_unquoted(line):
+            remedy = 'write it as in `"${AGENT_DIR}"/guard.sh`'
+            yield Fault(where, "`${AGENT_DIR}` is not in double quotes", remedy)
 
 
 @problem_rule(WARNING)

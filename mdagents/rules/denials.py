@@ -145,6 +145,22 @@ def invalid_denial(agent: Agent, entry: Entry) -> Faults:
 
 
 @AGENT.rule(WARNING, field="permissions")
+def denial_takes_dots_literally(agent: Agent, entry: Entry) -> Faults:
+    """A rule in `permissions.deny` has `.*` or `...`, which match only text that has those dots.
+
+    Fails:
+        permissions: {deny: "Bash(git push .*)"}
+    Passes:
+        permissions: {deny: "Bash(git push *)"}
+    """
+    for index, rule in enumerate(rules_of(agent.permissions)):
+        dots = re.search(r"\.\*| \.\.\.", rule)
+        if dots and not _flaw(rule, entry.source.settings.known_tools):
+            message = f"{code(dots[0].strip())} in {code(rule)} matches only text with a dot there"
+            yield Fault(at_value("permissions", "deny", index), message, "for any text, write `*`")
+
+
+@AGENT.rule(WARNING, field="permissions")
 def denial_covers_one_editor(agent: Agent, entry: Entry) -> Faults:
     """`Write(path)` or `NotebookEdit(path)` stops that tool alone. `Edit(path)` stops all three.
 

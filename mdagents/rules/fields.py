@@ -47,6 +47,8 @@ def missing_field(problem: Problem) -> Faults:
         line = f"name: {plain_or_quote(stem)}"
         fix = Fix((start, start), f"{line}\n", makes_loadable=True)
         remedy = f"add `{line}`; Claude Code skips a file without it"
+    if field == "description" and Path(document.file).name.startswith("_"):
+        remedy = "if this is a part, remove its `name`; if an agent, add `description:`"
     yield Fault(problem.where, f"`{field}` is missing", remedy, fix)
 
 

@@ -6,16 +6,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from mdagents.definitions import Entry
-from mdagents.model import Place, at_value, code, host, relative
+from mdagents.model import Agent, Place, at_value, code, host, relative
 from mdagents.model.hook_scripts import Script, script_of, unset_variable
 from mdagents.model.hooks import each_hook
-from mdagents.rules.registry import SURROUNDINGS, WARNING, Fault, Faults, Placed
+from mdagents.rules.registry import SCRIPTS, SURROUNDINGS, WARNING, Fault, Faults, Placed, Scripted
 
 
-def _scripts(placed: Placed) -> Iterator[tuple[Place, Script]]:
-    for path, _, hook in each_hook(placed.agent.hooks):
-        if script := script_of(hook):
-            yield at_value("hooks", *path, "command"), script
+def _scripts(agent: Agent, root: Path | None) -> Iterator[tuple[Place, Script, Path]]:
+    for path, _, hook in each_hook(agent.hooks):
+        if (script := script_of(hook)) and (root or os.path.isabs(script.path)):
+            yield at_value("hooks", *path, "command"), script, Path(root or "", script.path)
 
 
 def _has_windows_line_ends(file: Path) -> bool:
@@ -25,11 +25,11 @@ def _has_windows_line_ends(file: Path) -> bool:
     return False
 
 
-@SURROUNDINGS.rule(WARNING, field="hooks")
-def missing_script(placed: Placed, _: Entry) -> Faults:
-    """A hook starts a script that is not in the project, or cannot be executed.
+@SCRIPTS.rule(WARNING, field="hooks")
+def missing_script(scripted: Scripted, _: Entry) -> Faults:
+    """A hook starts a script that is not in the project or `${AGENT_DIR}`, or cannot be executed.
 
-    Claude Code by itself then lets the call through. Paths outside the project are not checked.
+    Claude Code by itself then lets the call through. Other paths are not checked.
 
     Fails:
         hooks:
@@ -42,10 +42,10 @@ def missing_script(placed: Placed, _: Entry) -> Faults:
         ==> scripts/report.sh <==
         echo done
     """
-    for where, script in _scripts(placed):
-        file, name = placed.around.root / script.path, code(relative(script.path))
+    for where, script, file in _scripts(*scripted):
+        name = code(relative(script.path))
         if not os.path.isfile(file):
-            remedy = "add the script, or correct its path from the project's root"
+            remedy = "add the script, or correct its path"
             yield Fault(where, f"{name} does not exist, so this hook fails each time", remedy)
         elif script.must_be_executable and not os.access(file, os.X_OK):
             remedy = "run `chmod +x` on it and commit that, or start it through its interpreter"

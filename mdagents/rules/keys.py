@@ -5,15 +5,21 @@ from pydantic import ValidationError
 from mdagents.definitions import Entry
 from mdagents.model import Agent, Fix, at_key, code, listed
 from mdagents.model.fields import RESTRICTING
-from mdagents.model.keys import field_meant, reads_like_restriction
+from mdagents.model.keys import field_meant, reads_like_base, reads_like_restriction
 from mdagents.model.spelling import bare, suggest
 from mdagents.parsing.quoting import quote
 from mdagents.rules.registry import AGENT, BLOCKING, Fault, Faults
+
+_NEVER_WIDENING = ("name", "description", "disallowedTools", "permissions", "variables", "color")
 
 
 def _renaming(agent: Agent, entry: Entry, key: str, field: str) -> Fix | None:
     """A field that gives the agent more is for its author to write."""
     if sum(field_meant(other, entry.source.dialect.keys) == field for other in entry.data) > 1:
+        return None
+    # What a field adds to a base, or a base to an agent, cannot be seen from this one file.
+    is_layer = entry.is_part or entry.has_bases
+    if field == "extends" or (is_layer and field not in _NEVER_WIDENING):
         return None
     try:
         renamed = Agent.model_validate({**vars(agent), field: entry.data[key]})
@@ -51,6 +57,10 @@ def _remedy(entry: Entry, key: str) -> str:
         return "remove the `agents:` line; a map has the agents' names at its top"
     if bare(key) in ("prompt", "systemprompt") and dialect.markdown:
         return "write the prompt below the closing `---`"
+    if "extends" in dialect.keys and reads_like_base(key, entry.data[key]):
+        return (
+            "to build on another file or agent, write `extends`; if it only describes, `x-` first"
+        )
     setting = code(f"extra-keys = [{quote(key)}]")
     remedy = f"remove it, or keep it as metadata with {setting} in [tool.mdagents]"
     guess = suggest(key, dialect.keys)

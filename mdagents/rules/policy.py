@@ -21,7 +21,7 @@ from mdagents.rules.registry import (
 
 _HOW_TO_TRUST = (
     "if you trust it: accept Claude Code's trust dialog there, pass `trust_project=True` "
-    "(`--trust-project`), or name its agents folder or this file as the path"
+    "(`--trust-project`), or name this file, or its agents folder from outside it, as the path"
 )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, partial
 from inspect import cleandoc
 from itertools import islice
+from pathlib import Path
 from textwrap import dedent
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
@@ -181,6 +182,13 @@ class Placed(NamedTuple):
     around: Surroundings
 
 
+class Scripted(NamedTuple):
+    """An agent, and the project that its hooks' relative paths start from, if that is known."""
+
+    agent: Agent
+    root: Path | None
+
+
 class Call(NamedTuple):
     """A place outside the agents' own files that names one of them."""
 
@@ -198,6 +206,7 @@ CATALOG = Stage[Names]()
 HANDOVER = Stage[Handover]()
 REVIEW = Stage[Prompt]()
 SURROUNDINGS = Stage[Placed]()
+SCRIPTS = Stage[Scripted]()
 # These can block, so they also run at a hand-over whose options are not known.
 DENIAL = Stage[Placed]()
 _CALL_RULES: list[Rule] = []

@@ -33,7 +33,13 @@ def _callers_own(
     watched_files = set(live.catalog.inventory.files)
     for name, each in own.items():
         origin = getattr(each, "origin", None)
-        if name in live.hand_over() or (origin and origin.file in watched_files):
+        is_from_watched_file = origin and origin.file in watched_files
+        if is_from_watched_file and live.is_derived:
+            raise ValueError(
+                f"{code(name)} in `options.agents` is not as this view has it, and would take its "
+                "place; leave it out, or make the options from this view"
+            )
+        if name in live.hand_over() or is_from_watched_file:
             logger.warning(
                 "%s in `options.agents` differs from the watched agent, so edits of the file will "
                 "not reach it; make the change in the file, or leave it out of `options.agents`",
@@ -53,7 +59,8 @@ class LiveClient(ClaudeSDKClient):
         options: The SDK's options. Their own `agents` beat the watched ones.
 
     Raises:
-        ValueError: If Claude Code is told not to save the session.
+        ValueError: If Claude Code is told not to save the session, or if `options.agents` has
+            another version of a view's agent.
         SubagentError: On connecting, if an agent has denials and hooks are turned off.
     """
 

@@ -101,6 +101,16 @@ def _tables_of_ours(data: dict[str, Any]) -> list[tuple[str, ...]]:
     return [path for path in paths if intended(path[-1].removesuffix("-policy"), ("mdagents",))]
 
 
+def _nested_by_mistake(data: Any, above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    """Each `tool.mdagents` that is in quotes, or below the heading of another table."""
+    for key, value in data.items() if isinstance(data, dict) else ():
+        path = (*above, key)
+        if path != ("tool", "mdagents") and ".tool.mdagents." in f".{'.'.join(path)}.":
+            yield path
+        elif path != ("tool", "mdagents"):
+            yield from _nested_by_mistake(value, path)
+
+
 def from_toml(document: Document, *, shared: bool = False) -> Layer | None:
     """A `shared` file belongs to other tools too, and counts only if it has our table."""
     text = document.text
@@ -113,10 +123,14 @@ def from_toml(document: Document, *, shared: bool = False) -> Layer | None:
             return Layer(document.file, {}, [Problem("not-utf8", Document(document.file))])
         line = re.search(r"at line (\d+)", str(error))
         span = document.line(int(line[1]) if line else text.rstrip().count("\n") + 1)
-        problem = _invalid(document, span, f"not valid TOML: {error}", "correct the syntax here")
+        is_glob = re.match(r"\s*+\[.*[*?]", document.written(span))
+        remedy = (
+            'put the name in quotes, as in `agents."*"`' if is_glob else "correct the syntax here"
+        )
+        problem = _invalid(document, span, f"not valid TOML: {error}", remedy)
         return Layer(document.file, {}, [problem])
     tables, ours = _tables_of_ours(data), ("tool", "mdagents")
-    unread = [path for path in tables if path != ours]
+    unread = [path for path in tables if path != ours] + list(_nested_by_mistake(data))
     if ours in tables or shared:  # Settings at the top would be lost.
         unread += [
             (key,)

@@ -11,9 +11,10 @@ from typing import Any
 import anyio
 from claude_agent_sdk import AgentDefinition, ClaudeAgentOptions, McpServerConfig
 
-from mdagents.model import Agent, code, printable
+from mdagents.model import Agent, code, host, printable
 from mdagents.model.hooks import each_hook
 from mdagents.model.result import SubagentError
+from mdagents.model.tools import is_known
 from mdagents.testing.delegation import Outcome, Setup, connected
 from mdagents.testing.steps import Step, call
 from mdagents.testing.subject import definition_of, with_read
@@ -82,6 +83,8 @@ def _verdict(index: int, step: Step, outcome: Outcome, setup: Setup) -> ProbedCa
             f"{which} has no verdict: Claude Code refused it before any guard ran. "
             f"It said: {printable(' '.join(told.split()))}"
         )
+    if told.startswith(_NO_SUCH_TOOL) and not is_known(tool, host.UNLISTED_TOOLS):
+        raise SubagentError(f"{which} has no verdict: no agent has such a tool; check its spelling")
     hooks = each_hook(getattr(setup.definition, "hooks", None))
     if outcome.passed_guards and outcome.side_requests and any("prompt" in h for *_, h in hooks):
         raise SubagentError(f"{which} has no verdict: one of its guards asks a real model")

@@ -409,3 +409,8 @@ def test_override_hides_no_gain_from_claude_code_by_itself(changes):
     write("mdagents.toml", 'agents.reviewer.disallowed-tools = ["Bash"]')
     edit(agent(READ), agent(BASH))
     assert kinds(changes()) == ["tools"]
+
+
+def test_change_of_an_heir_whose_base_is_not_found_is_a_gain(changes):
+    edit(agent("extends: base"), agent("extends: base", BASH), "agents/reviewer.md")
+    assert kinds(changes()) == ["broken"]

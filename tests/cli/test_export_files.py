@@ -115,3 +115,17 @@ def test_sources_in_the_folder_and_a_script_outside_the_project_are_refused(cli,
     assert "keep sources apart" in cli("export", ".", *TO).err
     assert "this machine only" in cli("export", home / "pack", *TO).err
     assert cli("export", *TO).status == cli("export", ".", "--check").status == 2
+
+
+def test_disabled_agent_with_a_built_in_name_keeps_its_stand_in(cli):
+    write("team/a.md", agent(name="Explore"))
+    cli("export", "team", *TO, "--config", "agents.Explore.enabled = false")
+    assert mdagents.load_agents(OUT)["Explore"].tools == []
+
+
+@needs_links
+def test_sources_may_be_named_through_a_link_to_the_project(cli, home):
+    write("team/a.md", agent(prompt="See ${AGENT_DIR}."))
+    (home / "link").symlink_to(Path.cwd())
+    cli("export", "team", *TO)
+    assert cli("export", home / "link/team", *TO, "--check").status == 0

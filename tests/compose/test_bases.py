@@ -307,3 +307,72 @@ def test_command_that_sets_the_variable_itself_is_left_alone():
     catalog = mdagents.scan()
     assert catalog["reviewer"].hooks["PreToolUse"][0]["hooks"][0]["command"] == line
     assert catalog.findings == ()
+
+
+@pytest.mark.parametrize(
+    "text", ["---\nname: ba", agent("tools: [", name="bsae"), agent("x: y", name="b")]
+)
+def test_lower_agent_does_not_take_the_place_of_a_base_that_lost_its_name(text):
+    write("high/base.md", text)
+    write("high/reviewer.md", agent("extends: base"))
+    write("low/base.md", agent(name="base"))
+    assert "reviewer" in mdagents.scan("high", "low").broken
+
+
+def test_broken_settings_are_not_blamed_on_a_base():
+    write("team/_house.md", part())
+    write("team/reviewer.md", agent("extends: _house.md"))
+    assert rules(mdagents.scan("team", config="agents.reviewer.model = 1")) == ["invalid-setting"]
+
+
+def test_heading_above_the_fields_of_a_part_is_not_lost_silently():
+    write("team/_house.md", "# Never quote a price\n" + part("tools: Read"))
+    write("team/reviewer.md", agent("extends: _house.md"))
+    assert list(mdagents.scan("team")) == []
+
+
+@pytest.mark.parametrize(
+    "text", [f"```markdown\n{part('tools: Read')}\n```", "```yaml\ntools: Read\n```"]
+)
+def test_part_that_was_pasted_with_its_code_fence_blocks(text):
+    write("team/_house.md", text)
+    write("team/reviewer.md", agent("extends: _house.md"))
+    assert list(mdagents.scan("team")) == []
+    write("team/_house.md", "---\n---\nWrite it so.\n\n" + text)
+    assert list(mdagents.scan("team")) == ["reviewer"]
+
+
+@needs_links
+@pytest.mark.parametrize("link", [".claude/agents", ".claude/agents/a.md"])
+def test_keys_are_an_error_in_a_file_that_claude_codes_folder_links_to(cli, link):
+    source = write("agents/a.md", agent("variables: {}"))
+    Path(link).parent.mkdir(parents=True)
+    Path(link).symlink_to(source if link.endswith(".md") else source.parent)
+    assert "ignored-by-claude-code" in cli("validate", ".").out
+
+
+@pytest.mark.parametrize(
+    "lines", [["extend: _house.md"], ["extends: _house.md", "allowed-tools: Read, Bash"]]
+)
+def test_fix_gives_nothing_through_a_base(cli, lines):
+    write("team/_house.md", part("tools: Read", "permissionMode: acceptEdits"))
+    file = write("team/reviewer.md", agent(*lines))
+    assert (cli("validate", "team", "--fix").status, file.read_text()) == (1, agent(*lines))
+
+
+@pytest.mark.parametrize("line", ["parent: base", "template: ./_house.md", "kit: [_house.md]"])
+def test_other_word_for_extends_is_not_taken_for_harmless(cli, line):
+    write("agents/a.md", agent(line))
+    cli("init")
+    assert "write `extends`" in cli("validate", ".").out
+
+
+def test_missing_script_in_agent_dir_is_reported_by_validate(cli):
+    write("team/a.md", agent(GUARD.format("'sh \"${AGENT_DIR}\"/gone.sh'")))
+    assert "missing-script" in cli("validate", "team").out
+
+
+def test_finding_in_an_inherited_prompt_has_its_line():
+    write("team/_house.md", part("model: haiku", prompt="\nFirst.\nFor {{ tenat }}."))
+    write("team/reviewer.md", agent("extends: _house.md", "variables: {tenant: A}"))
+    assert places(mdagents.scan("team")) == [("misspelled-variable", "_house.md", 6)]

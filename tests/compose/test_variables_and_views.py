@@ -205,6 +205,7 @@ def test_view_of_a_view_keeps_its_values_and_transforms():
         ({"permissionMode": "bypassPermissions"}, "untrusted-project"),
         ({"name": "tester"}, "duplicate-name"),
         ({"maxTurns": 0}, "invalid-value"),
+        ({"disallowed_tools": ["Read"]}, "unknown-key"),
     ],
 )
 def test_transformed_agent_is_checked_as_any_other(fields, rule):
@@ -299,3 +300,37 @@ def test_override_reaches_a_last_good_agent():
         until(lambda: live.agents["reviewer"].disallowedTools == ["Bash"])
         write("mdagents.toml", "agents.reviewer.enabled = false")
         until(lambda: not live.catalog)
+
+
+def test_idle_view_does_not_fall_back_past_an_edit():
+    templated("tools: Bash")
+    with mdagents.watch("team") as live:
+        view = live.derive(variables={"tenant": "One"})
+        templated("tools: Read")
+        until(lambda: live.catalog["reviewer"].tools == ["Read"])
+        write("team/reviewer.md", agent("variables: {region: null}", "tools: Grep"))
+        until(lambda: live.catalog["reviewer"].tools == ["Grep"])
+        assert view.agents["reviewer"].tools == ["Read"]
+
+
+def test_client_refuses_options_with_the_agents_of_another_view():
+    templated()
+    live = mdagents.watch("team")
+    one, two = (live.derive(variables={"tenant": name}) for name in ("One", "Two"))
+    mdagents.LiveClient(one, one.catalog.options())
+    with pytest.raises(ValueError, match="not as this view has it"):
+        mdagents.LiveClient(two, one.catalog.options())
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        '["tool.mdagents.agents.reviewer"]\n',
+        '[tool."mdagents.agents".reviewer]\n',
+        "[project]\ntool.mdagents.agents.reviewer.",
+    ],
+)
+def test_override_in_a_table_that_is_not_read_is_an_error(heading):
+    write("team/a.md", agent())
+    write("pyproject.toml", f"{heading}enabled = false")
+    assert rules(mdagents.scan("team")) == ["invalid-setting"]

@@ -108,3 +108,16 @@ def test_example_service_passes_its_own_tests_and_answers(model, cli):
     assert b"4 passed" in subprocess.check_output([*run, "pytest", "-q"], cwd=example, env=keyless)
     answer = subprocess.check_output([*run, "helpdesk", "north"], cwd=example, input=b"Hi\n\n")
     assert answer == b"> done\n> "
+
+
+def test_final_star_after_another_also_matches_no_arguments():
+    write("team/a.md", agent("permissions: {deny: 'Bash(git * --force *)'}"))
+    calls = [("Bash", {"command": f"git push {flags}"}) for flags in ("--force", "--force a", "a")]
+    result = probe(mdagents.scan("team")["reviewer"], calls)
+    assert [each.blocked for each in result.calls] == [True, True, False]
+
+
+def test_misspelled_tool_gets_no_verdict():
+    write("team/a.md", agent())
+    with pytest.raises(mdagents.SubagentError, match="check its spelling"):
+        probe(mdagents.scan("team")["reviewer"], [("Bsh", {"command": "ls"})])

@@ -3,6 +3,7 @@
 import json
 import logging
 from argparse import Namespace
+from pathlib import Path
 
 from mdagents.admission import admit, logger
 from mdagents.cli import console
@@ -44,9 +45,16 @@ def _as_json(scan: Scan) -> int:
     return 0
 
 
+def _from_real_folder(given: str) -> Path:
+    """A shell's `$PWD` may lead here through a link."""
+    path, here = absolute(given), Path.cwd().resolve()
+    same = (up for up in (path, *path.parents) if up.resolve() == here)
+    return here / path.relative_to(top) if (top := next(same, None)) else path
+
+
 def _as_files(scan: Scan, arguments: Namespace) -> int:
     try:
-        plan = plan_for(scan, absolute(arguments.to))
+        plan = plan_for(scan, _from_real_folder(arguments.to))
     except NotWritableError as error:
         raise CommandError(f"nothing was exported: {error}", status=1) from None
     if arguments.check:
@@ -75,5 +83,7 @@ def run(arguments: Namespace) -> int:
         raise CommandError(
             "--to needs the sources to be named, as in `export team --to .claude/agents`"
         )
+    if arguments.to:  # So that the sources and the project are spelled alike.
+        arguments.paths = [_from_real_folder(path) for path in arguments.paths]
     scan = _admitted(catalog_from(arguments).scan)
     return _as_files(scan, arguments) if arguments.to else _as_json(scan)

@@ -50,8 +50,8 @@ def _watch(arguments: Namespace) -> int:
         for inventory in rescanner.follow(Event()):
             catalog = Catalog(checked_in_place(rank(inventory)))
             if (change := between(last, catalog)) or catalog.findings != last.findings:
-                broke = [name for name in change.removed if name in catalog.ranking]
-                gone = [name for name in change.removed if name not in catalog.ranking]
+                broke = [name for name in change.removed if name in catalog.broken]
+                gone = [name for name in change.removed if name not in broke]
                 events = {"added": change.added, "changed": change.changed, "broken": broke}
                 said = [f"{e} {', '.join(n)}" for e, n in (events | {"removed": gone}).items() if n]
                 if arguments.format == "text":

@@ -124,7 +124,8 @@ def _broken(old: Version, new: Version) -> Iterator[Difference]:
         if now.fields and was.document.yaml == now.document.yaml:
             yield changed("prompt")
             return
-    if now.source.hosted and not new.is_skipped:
+    # A base that is not found here may be in a folder that the program reads as well.
+    if (now.source.hosted and not new.is_skipped) or "missing-base" in old.errors & new.errors:
         yield _unknown(new)
     elif old.agent:
         yield from _withdrawn(old, lost("broken", "it no longer loads", sorted(new.errors)))
@@ -164,7 +165,9 @@ def _is_untouched(old: Version, new: Version) -> bool:
 
 
 def _switched(old: Version, new: Version) -> Iterator[Difference]:
-    if new.definition.disabled:
+    if new.definition.disabled and new.definition.entry.source.hosted:
+        yield changed("switched off, though Claude Code by itself still loads it")
+    elif new.definition.disabled:
         yield lost("agent", "the whole agent, which is switched off")
     else:
         yield gained("agent", "it is switched on")

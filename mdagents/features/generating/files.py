@@ -58,7 +58,10 @@ def _check_reading(agent: Agent, text: str, path: Path, target: Source) -> None:
         raise NotWritableError(f"as a file, {code(agent.name)} would not load: {cause}")
     ours, theirs = agent.export() | {"prompt": agent.prompt.strip()}, back.export()
     if differing := [field for field in ours | theirs if ours.get(field) != theirs.get(field)]:
-        raise NotWritableError(f"a file cannot hold the {listed(differing)} of {code(agent.name)}")
+        raise NotWritableError(
+            f"a file cannot hold the {listed(differing)} of {shown(agent.origin.file)}; remove any "
+            "carriage return, written `\\n` or `${AGENT_DIR}` from the values of its variables"
+        )
 
 
 def file_text(definition: Definition, origin: str, path: Path, target: Target) -> str:
@@ -68,7 +71,7 @@ def file_text(definition: Definition, origin: str, path: Path, target: Target) -
         if layer.uses_agent_dir and not (project and Path(layer.file).is_relative_to(project)):
             raise NotWritableError(
                 f"{shown(layer.file)} uses `${{AGENT_DIR}}`, and is not in the project that the "
-                "files are for, so its path would hold on this machine only"
+                "files are for, so its path would hold on this machine only; copy it there"
             )
     agent = portable(definition, project, target.values)
     fields = {"name": agent.name, **agent.export()}

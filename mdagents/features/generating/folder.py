@@ -6,6 +6,7 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from mdagents import folders, pipeline
+from mdagents.admission import stand_in
 from mdagents.discovery.paths import source_of
 from mdagents.discovery.projects import AGENTS
 from mdagents.discovery.search import Search
@@ -17,7 +18,7 @@ from mdagents.features.generating.files import (
     file_text,
     generated_from,
 )
-from mdagents.model import code, shown
+from mdagents.model import code, host, shown
 from mdagents.parsing import disk
 from mdagents.ranking import Scan
 from mdagents.settings.layers import SettingsFinder
@@ -61,15 +62,21 @@ def plan_for(scan: Scan, folder: Path) -> Plan:
     if inside := next((f.path for f in listed if Path(f.resolved).is_relative_to(real)), None):
         raise NotWritableError(f"{shown(inside)} is in the folder to write; keep sources apart")
     is_shared = folder in (folders.user_folder(), folders.managed_folder())
-    project = folder.parents[1] if folder.parts[-2:] == AGENTS.parts and not is_shared else None
-    origins = _Origins(project or folders.repository_root(folder) or folder.parent, options.paths)
+    root = folders.repository_root(folder) or folder.parent
+    root = folder.parents[1] if folder.parts[-2:] == AGENTS.parts else root
+    origins = _Origins(root, options.paths)
     search = Search(options._replace(dialect=None), SettingsFinder(options))
-    target = Target(source_of(folder / "any.md", search), project, options.variables)
+    source = source_of(folder / "any.md", search)
+    target = Target(source, None if is_shared or source.plugin else root, options.variables)
 
     wanted: dict[Path, str] = {}
-    names = {name for name, rivals in scan.ranking.items() if rivals[0].valid_agent}
+    names = {
+        name for name, d in scan.ranking.items() if d[0].valid_agent or name in host.BUILT_IN_AGENTS
+    }
     for name in sorted(names):
         holder, path = scan.ranking[name][0], folder / file_name(name)
+        if not holder.valid_agent:
+            holder = holder._replace(entry=holder.entry._replace(layers=()), agent=stand_in(holder))
         wanted[path] = file_text(holder, origins.of(Path(holder.entry.file)), path, target)
 
     ours: dict[Path, str] = {}
