@@ -2,26 +2,50 @@
 
 import logging
 from collections.abc import Collection, Iterable
+from operator import attrgetter
 
 from mdagents import folders
 from mdagents.definitions import Definition, same_scope
 from mdagents.model import Agent, shown
-from mdagents.model.findings import Finding, InvalidAgentsError, grouped, in_order, summary
+from mdagents.model.findings import Finding, InvalidAgentsError, grouped, in_order, summary, times
 from mdagents.ranking import Scan
 from mdagents.references import with_denials_checked, with_deny_rules_checked
 from mdagents.rules.registry import HANDOVER, Handover
 
 Servers = Collection[str] | None
 logger = logging.getLogger("mdagents")
+_LOGGED_IN_FULL = 30
+_FEW = 3
 _NO_AGENTS = "no agents found; searched %s"
 
 
+def _level(finding: Finding) -> int:
+    return logging.ERROR if finding.severity == "error" else logging.WARNING
+
+
+def _log_first_few(findings: list[Finding]) -> None:
+    """Of one rule. Only these few are placed in their files, which is the slow part."""
+    groups = grouped(findings, least=2)
+    for first, *same in groups[:_FEW]:
+        count = f"\n  {times([first, *same])}" if same else ""
+        logger.log(_level(first), "%s%s", summary([first]), count)
+    if rest := [finding for group in groups[_FEW:] for finding in group]:
+        more = f"{rest[0].rule} occurs another {times(rest)}; `mdagents validate` shows each"
+        logger.log(_level(rest[0]), "%s", more)
+
+
 def log(findings: Iterable[Finding]) -> None:
-    worth_logging = sorted((f for f in findings if f.severity != "note"), key=lambda f: f.file)
-    for group in grouped(worth_logging, least=2):
-        level = logging.ERROR if group[0].severity == "error" else logging.WARNING
-        if logger.isEnabledFor(level):
-            logger.log(level, "%s", summary(group))
+    wanted = (f for f in findings if f.severity != "note" and logger.isEnabledFor(_level(f)))
+    in_files = sorted(wanted, key=attrgetter("file"))
+    is_short = len(in_files) <= _LOGGED_IN_FULL
+    for group in grouped([each for each in in_files if is_short or each.blocking], least=2):
+        logger.log(_level(group[0]), "%s", summary(group))
+    by_rule: dict[str, list[Finding]] = {}
+    for finding in () if is_short else in_files:
+        if not finding.blocking:
+            by_rule.setdefault(finding.rule, []).append(finding)
+    for of_one_rule in by_rule.values():
+        _log_first_few(of_one_rule)
 
 
 def checked_for_handover(
@@ -38,10 +62,11 @@ def with_holders_checked(scan: Scan, servers: Servers = None, *, needs_values: b
     """Only the definition that holds a name is handed over, so only that one is judged."""
     if servers is None:  # Or else the options are known, and it was checked against those.
         scan = with_deny_rules_checked(with_denials_checked(scan))
-    ranking = {
-        name: [checked_for_handover(holder, servers, needs_values=needs_values), *others]
-        for name, (holder, *others) in scan.ranking.items()
-    }
+    ranking = dict(scan.ranking)
+    for name, rivals in scan.ranking.items():
+        holder = checked_for_handover(rivals[0], servers, needs_values=needs_values)
+        if holder is not rivals[0]:
+            ranking[name] = [holder, *rivals[1:]]
     return scan._replace(ranking=ranking)
 
 

@@ -1,13 +1,13 @@
 """From an entry to a definition: checked as it is written, then finished and judged as a whole."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import islice
 from pathlib import Path
 
 from mdagents.compose.merging import merged
 from mdagents.compose.overrides import is_enabled, layer_of, overrides_for
 from mdagents.definitions import Definition, Entry
-from mdagents.model import Agent, Finding, LimitError, Origin, at_key, at_value
+from mdagents.model import Agent, Finding, LimitError, Origin, at_key, at_value, limits
 from mdagents.model.variables import filled
 from mdagents.parsing.parsed import ParsedFile, Problem
 from mdagents.rules.registry import AGENT, FILE, FINISHED, run_on_problems, within_limit
@@ -16,17 +16,21 @@ from mdagents.validation import validate
 
 def check(entry: Entry, file: ParsedFile | None = None) -> Definition:
     entry, agent = validate(entry)
-    found = chain(
-        run_on_problems(entry.problems, entry.source.settings),
-        FILE.run(file, entry) if file and agent else (),
-        AGENT.run(agent, entry) if agent else (),
-    )
-    definition = Definition(entry, agent, findings=(), blocked=entry.source.settings.broken)
-    return definition.with_findings(within_limit(found, entry))
+    settings = entry.source.settings
+    found: list[Finding] = []
+    if entry.problems:
+        found += islice(run_on_problems(entry.problems, settings), limits.FINDINGS)
+    if agent:
+        found += FILE.run(file, entry) if file else ()
+        found += AGENT.run(agent, entry)
+    if not found:
+        return Definition(entry, agent, (), settings.broken)
+    found = within_limit(found, entry)
+    return Definition(entry, agent, tuple(found), settings.broken or any(f.blocking for f in found))
 
 
 def with_problems(definition: Definition, problems: Iterable[Problem]) -> Definition:
-    return definition.with_findings(run_on_problems(problems, definition.entry.source.settings))
+    return definition.with_findings([*run_on_problems(problems, definition.entry.source.settings)])
 
 
 def _past_limit(definition: Definition, limit: LimitError) -> Definition:
@@ -40,10 +44,11 @@ def judged(definition: Definition) -> Definition:
     if definition.agent is None or definition.disabled:
         return definition
     entry = definition.entry
-    found: list[Finding] = within_limit(FINISHED.run(definition.agent, entry), entry)
-    if not found:
+    if not (found := FINISHED.run(definition.agent, entry)):
         return definition
-    return definition.with_findings(found)._replace(written=definition.as_written)
+    return definition.with_findings(within_limit(found, entry))._replace(
+        written=definition.as_written
+    )
 
 
 def _origin_of(base: Definition) -> Origin:
@@ -69,7 +74,7 @@ def finish(written: Definition, bases: Sequence[Definition] = ()) -> Definition:
         return _past_limit(definition, limit)
     entry, agent = validate(own._replace(fields=fields, problems=(), layers=layers, bases=origins))
     definition = definition._replace(entry=entry, agent=agent)
-    inherited = (finding for base in bases for finding in base.findings)
+    inherited = [finding for base in bases for finding in base.findings]
     return judged(with_problems(definition.with_findings(inherited), entry.problems))
 
 

@@ -118,7 +118,7 @@ class Entry(NamedTuple):
     @property
     def origin(self) -> Origin:
         source = self.source
-        return Origin(source.scope, self.file, source.project, source.settings, self.bases)
+        return Origin(source.scope, self.document.file, source.project, source.settings, self.bases)
 
     def _in_prompt(self, word: str) -> tuple["Entry", Where]:
         """A Markdown file's document ends with its frontmatter, so the prompt is put back."""
@@ -181,10 +181,11 @@ class Definition(NamedTuple):
 
     def with_findings(self, findings: Iterable[Finding]) -> "Definition":
         """With those that it does not have yet."""
-        if not (more := tuple(each for each in findings if each not in self.findings)):
+        if not findings:
             return self
+        more = [each for each in findings if each not in self.findings]
         blocked = self.blocked or any(finding.blocking for finding in more)
-        return self._replace(findings=self.findings + more, blocked=blocked)
+        return self._replace(findings=(*self.findings, *more), blocked=blocked) if more else self
 
 
 class Reading(NamedTuple):

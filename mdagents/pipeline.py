@@ -1,6 +1,7 @@
 """The one way through: discover, parse, compose, validate, check, rank, admit."""
 
 from collections.abc import Mapping
+from functools import cache, partial
 
 from mdagents.admission import stand_in
 from mdagents.bases import Bases, Read
@@ -10,7 +11,7 @@ from mdagents.compose.maps import entry_in_code
 from mdagents.definitions import Definition, Entry, Reading, Source
 from mdagents.discovery.scopes import discover
 from mdagents.leftovers import plain_files_among_agents, unused_overrides, with_unused_values
-from mdagents.model import Agent, Settings, host
+from mdagents.model import Agent, Finding, Settings, host
 from mdagents.options import Options, Scope
 from mdagents.parsing import disk
 from mdagents.parsing.files import parse
@@ -45,16 +46,20 @@ def read_file(path: str, source: Source, read_bytes: disk.ReadBytes = disk.read_
             return Reading(findings=list(run_on_problems([file.problem], source.settings)))
         recognized = (d for d in DIALECTS.values() if d.recognizes and d.recognizes(file.data))
         source = source._replace(dialect=next(recognized, source.dialect))
-    found = list(source.dialect.compose(file, source, read_bytes))
-    written = [check(each, file) for each in found if isinstance(each, Entry)]
-    findings = list(run_on_problems((p for p in found if isinstance(p, Problem)), source.settings))
-    file.document.forget_nodes()
-    if any(finding.blocking for finding in findings):
+    written: list[Definition] = []
+    findings: list[Finding] = []
+    for each in source.dialect.compose(file, source, read_bytes):
+        if isinstance(each, Entry):
+            written.append(check(each, file))
+        else:
+            findings += run_on_problems([each], source.settings)
+    if not file.is_simple:
+        file.document.forget_nodes()
+    if findings and any(finding.blocking for finding in findings):
         # A fault of the file may have cost any of its agents a restriction.
         written = [definition._replace(blocked=True) for definition in written]
     is_documentation = source.dialect.markdown and not written
-    definitions = list(map(_finished_alone, written))
-    return Reading(definitions, findings, is_documentation, has_frontmatter=bool(file.fences))
+    return Reading([*map(_finished_alone, written)], findings, is_documentation, bool(file.fences))
 
 
 def read_all(
@@ -115,17 +120,17 @@ def _names_the_host_has(scanned: Scan) -> set[str]:
     scopes: list[Scope] = ["managed", "project", "user"]
     options = scanned.inventory.options._replace(paths=[], agents={}, scopes=scopes, nested=False)
     own = read_all(options._replace(isolated=True, config=[])).definitions
-    hosted = (d.entry.name for d in (*own, *scanned.definitions) if d.entry.source.hosted)
-    return {*host.BUILT_IN_AGENTS, *hosted}
+    return {*host.BUILT_IN_AGENTS, *(each.entry.name for each in own if each.entry.source.hosted)}
 
 
 def agents_to_serve(admitted: Scan) -> dict[str, Agent]:
     """The valid agents, and a stand-in wherever Claude Code would fill another one's place."""
-    holders = {name: rivals[0] for name, rivals in admitted.ranking.items()}
-    has_gaps = not all(holder.valid_agent for holder in holders.values())
-    taken = _names_the_host_has(admitted) if has_gaps else set()
-    return {
-        name: holder.valid_agent or stand_in(holder)
-        for name, holder in holders.items()
-        if holder.valid_agent or (name in taken and name_problem(name) is None)
-    }
+    agents, taken = {}, cache(partial(_names_the_host_has, admitted))
+    for name, rivals in admitted.ranking.items():
+        if agent := rivals[0].valid_agent:
+            agents[name] = agent
+        elif name_problem(name) is None and (
+            any(each.entry.source.hosted for each in rivals) or name in taken()
+        ):
+            agents[name] = stand_in(rivals[0])
+    return agents

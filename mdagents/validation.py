@@ -10,7 +10,8 @@ from pydantic_core import ErrorDetails
 from yaml import ScalarNode
 
 from mdagents.definitions import Entry
-from mdagents.model import Agent, at_word, code, hooks, listed, printable, servers
+from mdagents.model import Agent, at_word, code, hooks, host, listed, printable, servers
+from mdagents.model.fields import OUR_FIELDS
 from mdagents.model.keys import field_meant, is_metadata
 from mdagents.model.places import KeyPath, Place, at_key, at_value
 from mdagents.model.secrets import key_name
@@ -127,6 +128,8 @@ def _default(entry: Entry, name: str, value: object) -> object:
 def fields_of(entry: Entry) -> dict[str, Any]:
     """Its fields and metadata. Unknown keys stay behind in its `data`, where a rule finds them."""
     dialect, extra_keys = entry.source.dialect, entry.source.settings.extra_keys
+    if dialect.keys.issuperset(entry.data) and OUR_FIELDS.isdisjoint(entry.data):
+        return dict(entry.data)
     fields: dict[str, Any] = {"metadata": {}}
     for key, value in entry.data.items():
         if dialect.takes_metadata and is_metadata(key, extra_keys, dialect.keys):
@@ -165,12 +168,12 @@ def _without_faults(entry: Entry, errors: list[ErrorDetails]) -> Entry:
 
 
 def _with_tool_problems(entry: Entry, agent: Agent) -> Entry:
-    written, path = entry.fields.get("tools"), (*entry.path, "tools")
-    if not written or (agent.tools and not unusual(agent.tools)):
+    written = entry.fields.get("tools")
+    if not written or (agent.tools and host.TOOL_NAMES.issuperset(unusual(agent.tools))):
         return entry
-    found = flaws(written, entry.source.settings.known_tools)
+    found, path = flaws(written, entry.source.settings.known_tools), (*entry.path, "tools")
     problems = [Problem(kind, entry.document, at_word(w, *path), text) for kind, w, text in found]
-    return entry._replace(problems=[*entry.problems, *problems])
+    return entry._replace(problems=[*entry.problems, *problems]) if problems else entry
 
 
 def validate(entry: Entry) -> tuple[Entry, Agent | None]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from typing import Any
 
 from mdagents.definitions import Entry, Source
 from mdagents.model import TOP, at_value
@@ -12,11 +13,12 @@ from mdagents.parsing.field_lines import has_field_lines, keys_near_top
 from mdagents.parsing.parsed import ParsedFile, Problem
 from mdagents.validation import fields_of
 
+_AT_NAME = at_value("name")
 _NAME_LINE = r"(?mi)^[ \t]*+name:[ \t]*+(.++)"
 
 
 def stem(file: ParsedFile) -> str:
-    return os.path.basename(file.document.file).removesuffix(".md")
+    return file.document.file.rpartition(os.sep)[2].removesuffix(".md")
 
 
 def is_readme_or_hidden(file: ParsedFile) -> bool:
@@ -39,7 +41,8 @@ def is_documentation(file: ParsedFile, source: Source) -> bool:
     """For a dialect whose agents need frontmatter: nothing in the file is or resembles a field."""
     if file.data:
         # A page may well have `permissions` or `variables`.
-        return not any(field_meant(key) in (*HOST_FIELDS, "extends") for key in file.data)
+        meant = map(field_meant, file.data)
+        return HOST_FIELDS.isdisjoint(file.data) and {*HOST_FIELDS, "extends"}.isdisjoint(meant)
     if file.problem is None:
         is_readme = stem(file).lower() == "readme" and not file.fences
         return is_readme or not (_is_blank(file.text) or _has_broken_fence(file, source))
@@ -77,16 +80,27 @@ def entry_of(file: ParsedFile, source: Source) -> Entry:
     if _has_broken_fence(file, source):
         problem = Problem("broken-fence", Document(file.document.file, file.text))
         return _unreadable(file, source, problem)
-    name, data = _name(file), file.data or {}
-    entry = Entry(file.document, source, name, name, data, {}, name_place=at_value("name"))
-    fields = {**fields_of(entry), "prompt": file.body.strip()}
+    name, data, prompt = _name(file), file.data or {}, file.body.strip()
+    problems = tuple(problem for _, problem in file.repeated_keys) if file.repeated_keys else ()
+    gap = file.body[: file.body.find(prompt[:1])]
+    fields: dict[str, Any] = {}
+    entry = Entry(
+        file.document,
+        source,
+        name,
+        name,
+        data,
+        fields,
+        problems,
+        name_place=_AT_NAME,
+        before_prompt=gap,
+    )
+    fields.update(fields_of(entry), prompt=prompt)
     if fields.get("tools", "") is None:
         fields["tools"] = ""  # In a file, blank means none.
     if isinstance(description := fields.get("description"), str):
         fields["description"] = description.replace("\\n", "\n")
-    problems = [problem for _, problem in file.repeated_keys]
-    gap = file.body[: file.body.find(fields["prompt"][:1])]
-    return entry._replace(fields=fields, problems=problems, before_prompt=gap)
+    return entry
 
 
 def is_part(file: ParsedFile, source: Source) -> bool:

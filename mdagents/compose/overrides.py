@@ -16,7 +16,9 @@ def matches(override: PlacedOverride, entry: Entry) -> bool:
 def overrides_for(entry: Entry) -> list[PlacedOverride]:
     """Weakest first."""
     settings = entry.source.settings
-    return [each for each in settings.overrides if matches(each, entry) and not settings.broken]
+    if not settings.overrides or settings.broken:
+        return []
+    return [each for each in settings.overrides if matches(each, entry)]
 
 
 def is_enabled(overrides: list[PlacedOverride]) -> bool:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping
-from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -40,9 +39,11 @@ class Origin(NamedTuple):
 
 
 def _copied(value: Any) -> Any:
-    if type(value) is list and all(type(item) is str for item in value):
-        return value.copy()
-    return deepcopy(value) if isinstance(value, list | dict) else value
+    if isinstance(value, list):
+        return [item if type(item) is str else _copied(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _copied(each) for key, each in value.items()}
+    return value
 
 
 class Agent(Fields):

@@ -79,9 +79,11 @@ def placed(fields: dict[str, Any], folder: Folder) -> dict[str, Any]:
 
 
 def is_mentioned(fields: dict[str, Any]) -> bool:
-    present = fields.keys() & {"prompt", "initialPrompt", "hooks", "mcpServers"}
-    has_word = any("AGENT_DIR" in str(fields[field]) for field in present)
-    return has_word and placed(fields, Folder("")) != fields
+    for field in ("prompt", "initialPrompt", "hooks", "mcpServers"):
+        # Most texts have no `$`, and one character is found many times faster than a word.
+        if field in fields and "$" in (text := str(fields[field])) and "AGENT_DIR" in text:
+            return placed(fields, Folder("")) != fields
+    return False
 
 
 def is_unquoted(command: str) -> bool:

@@ -77,7 +77,7 @@ class Finding:
         return self.location[:2] == other.location[:2]
 
     def __hash__(self) -> int:
-        return hash((self.file, self.rule, self.message, self.line))
+        return hash(self._words)
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the location, and not the file's text, which may have secrets."""
@@ -104,12 +104,16 @@ def grouped(findings: Sequence[Finding], least: int) -> list[list[Finding]]:
     return groups
 
 
+def times(group: Sequence[Finding]) -> str:
+    files = counted(len({finding.file for finding in group}), "file")
+    return f"{counted(len(group), 'time')} in {files}"
+
+
 def elsewhere(group: Sequence[Finding]) -> str:
     """Where the rest of a group is."""
-    files = counted(len({finding.file for finding in group}), "file")
     places = ", ".join(finding.place for finding in group[1:4])
     more = ", ..." if len(group) > 4 else ""
-    return f"{len(group):,} times in {files}; also at {places}{more}"
+    return f"{times(group)}; also at {places}{more}"
 
 
 def summary(group: Sequence[Finding]) -> str:

@@ -35,7 +35,9 @@ def intended(word: str, vocabulary: Vocabulary) -> str | None:
     known, written = _by_bare_form(vocabulary), bare(word)
     if written in known:
         return known[written]
-    return next((known[k] for k in known if len(k) > 3 and one_slip(written, k)), None)
+    # One slip cannot change both ends of a word.
+    alike = (k for k in known if len(k) > 3 and (k[0] == written[:1] or k[-1] == written[-1:]))
+    return next((known[each] for each in alike if one_slip(written, each)), None)
 
 
 def similar(word: str, vocabulary: Collection[str], cutoff: float = 0.75) -> list[str]:

@@ -6,6 +6,7 @@ gives none is harmless, unless it negates.
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import filterfalse
 
 from mdagents.model import host
 from mdagents.model.spelling import intended
@@ -24,25 +25,33 @@ def _remarks_on_a_tool(item: list[str]) -> bool:
     return not host.TOOL_NAMES.isdisjoint(parts) and not host.TOOL_NAMES.issuperset(parts)
 
 
+def _is_remark(item: list[str], *, is_before_a_tool: bool) -> bool:
+    if item[0].isascii():
+        return is_before_a_tool and _remarks_on_a_tool(item)
+    # Every tool's name is ASCII, so such a word before a tool can only be a remark. And in some
+    # languages a remark follows the tools that it is about.
+    return (is_before_a_tool and not intended(item[0], host.TOOLS)) or _remarks_on_a_tool(item)
+
+
 def flaws(value: object, known_tools: Collection[str]) -> Iterator[tuple[str, str, str]]:
     """For each item that is outside the grammar: the kind of problem, the word, and the detail."""
     items = items_of(value)
-    tools_in = [[word for word in item if is_known(word, known_tools)] for item in items]
-    last = max((index for index, tools in enumerate(tools_in) if tools), default=-1)
-    for index, (item, tools) in enumerate(zip(items, tools_in, strict=True)):
-        others = [word for word in item if not is_known(word, known_tools)] if item != tools else []
-        # In some languages a remark follows the tools that it is about.
-        reaches_tools = index < last or (last >= 0 and not item[0].isascii())
-        # Every tool's name is ASCII, so such a word before a tool can only be a remark.
-        is_no_name = index < last and not (item[0].isascii() or intended(item[0], host.TOOLS))
+    words = {word for item in items for word in item}
+    known = {word for word in words if word in host.TOOL_NAMES or is_known(word, known_tools)}
+    last = max((n for n, item in enumerate(items) if not known.isdisjoint(item)), default=-1)
+    for index, item in enumerate(items):
+        if host.TOOL_NAMES.issuperset(item):
+            continue
+        others = [word for word in item if word not in known]
         if negation := next(filter(_NEGATION.fullmatch, others), None):
             yield "negated-tool", negation, code(negation)
         elif "*" in item and items != [["*"]]:
             yield "ambiguous-tool", "*", "`*` gives the agent every tool, whatever else is written"
-        elif misplaced := next((word for word in item if not WELL_BRACKETED.fullmatch(word)), None):
+        elif misplaced := next(filterfalse(WELL_BRACKETED.fullmatch, item), None):
             yield "ambiguous-tool", misplaced, f"the brackets in {code(misplaced)} are misplaced"
-        elif others and tools:
+        elif others and others != item:
+            tools = [word for word in item if word in known]
             detail = f"Claude Code ignores {listed(others, most=5)} and gives {listed(tools)}"
             yield "ambiguous-tool", others[0], detail
-        elif others and ((reaches_tools and _remarks_on_a_tool(item)) or is_no_name):
+        elif others and last >= 0 and _is_remark(item, is_before_a_tool=index < last):
             yield "negated-tool", others[0], code(others[0])

@@ -40,8 +40,15 @@ class Document:
         self.text = text
         self.yaml = text if yaml is None else yaml
         self.recovered = recovered or {}
-        self._has_tabs = "\n\t" in text
-        self._pairs: dict[int, dict[str, tuple[Node, Node]]] = {}
+
+    @cached_property
+    def _has_tabs(self) -> bool:
+        return "\n\t" in self.text
+
+    @cached_property
+    def _pairs(self) -> dict[int, dict[str, tuple[Node, Node]]]:
+        """The keys and values of each mapping that has been looked into."""
+        return {}
 
     @cached_property
     def root(self) -> Node | None:
@@ -53,7 +60,7 @@ class Document:
     def forget_nodes(self) -> None:
         """Nodes take several times the room of their text, and can be composed again."""
         vars(self).pop("root", None)
-        self._pairs = {}
+        vars(self).pop("_pairs", None)
 
     def with_body(self, text: str) -> "Document":
         """The same frontmatter, in the text of the whole file."""

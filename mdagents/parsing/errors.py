@@ -9,13 +9,15 @@ from mdagents.parsing.document import INVISIBLE, Document
 from mdagents.parsing.field_lines import field_at_start
 from mdagents.parsing.parsed import Problem
 
+_INVISIBLE = re.compile(INVISIBLE)
+
 
 def _at(document: Document, offset: int, detail: str, remedy: str) -> Problem:
     return Problem("invalid-syntax", document, (offset, offset + 1), detail, remedy)
 
 
 def invisible_character(document: Document) -> Problem | None:
-    if (match := re.search(INVISIBLE, document.text)) is None:
+    if (match := _INVISIBLE.search(document.text)) is None:
         return None
     detail = f"the invisible character U+{ord(match[0]):04X} cannot be used in YAML"
     return _at(document, match.start(), detail, "delete it")

@@ -27,6 +27,8 @@ _HANDLER = _Handler()
 
 def find_opening(text: str) -> int | None:
     """The offset of the opening fence."""
+    if text.startswith("---\n"):
+        return 0
     return match.end(1) if (match := re.match(_OPENING, text)) else None
 
 

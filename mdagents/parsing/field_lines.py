@@ -16,7 +16,9 @@ def field_at_start(line: str) -> str | None:
     if line != lead and ":" not in lead:
         return None
     for field in sorted(FIELDS):
-        if any(one_slip(lead[: len(field) + more], f"{field}:") for more in (0, 1, 2)):
+        # One slip leaves the field's first two letters, or its fourth and fifth, near the start.
+        is_near = field[:2] in lead[:3] or field[3:5] in lead[:6]
+        if is_near and any(one_slip(lead[: len(field) + n], f"{field}:") for n in (0, 1, 2)):
             return field
     return None
 

@@ -12,6 +12,7 @@ from mdagents.parsing.document import INVISIBLE, Document
 from mdagents.parsing.markdown import parse_markdown
 from mdagents.parsing.parsed import ParsedFile, Problem
 
+_LINE_END = re.compile(rb"\r\n?|\n")
 _REMEDIES: dict[type, str] = {
     PermissionError: "give this user permission to read it",
     FileNotFoundError: "restore what the link points to, or remove the link",
@@ -44,7 +45,7 @@ def parse(path: str, read_bytes: disk.ReadBytes = disk.read_bytes) -> ParsedFile
     if "\0" in text[:4]:  # UTF-16 without a byte-order mark decodes as UTF-8.
         return _not_utf8(path, data, 0)
     if path.endswith(".md"):
-        line_end = re.search(rb"\r\n?|\n", data)
+        line_end = _LINE_END.search(data)
         return parse_markdown(path, text, line_end[0].decode() if line_end else "\n")
     return _parse_map(path, text, is_json=is_json)
 

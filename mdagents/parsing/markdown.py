@@ -10,14 +10,16 @@ from mdagents.parsing.document import Document
 from mdagents.parsing.field_lines import has_field_lines
 from mdagents.parsing.nodes import check_size
 from mdagents.parsing.parsed import ParsedFile, Problem
+from mdagents.parsing.simple import simple_data
 
 
-def _may_be_misread(file: ParsedFile) -> bool:
+def _may_be_misread(yaml: str, data: object) -> bool:
     """Valid YAML can drop a part of a description, or take the lines of an example for keys."""
-    yaml, data = file.document.yaml, file.data
-    if re.search(r"#(?<=[ \t]#)\S", yaml) or re.search(r"description:\s++[&!]", yaml):
+    if "#" in yaml and re.search(r"#(?<=[ \t]#)\S", yaml):
         return True
-    return "<example" in yaml and isinstance(data, dict) and not FIELDS.issuperset(data)
+    if ("&" in yaml or "!" in yaml) and re.search(r"description:\s++[&!]", yaml):
+        return True
+    return isinstance(data, dict) and not FIELDS.issuperset(data) and "<example" in yaml
 
 
 def _same(theirs: object, ours: object) -> bool:
@@ -50,13 +52,12 @@ def _with_data(file: ParsedFile) -> ParsedFile:
         file = file.loaded()
     except YAMLError:
         return _recovered(file, is_valid=False)
-    return _recovered(file, is_valid=True) if _may_be_misread(file) else file
+    return (
+        _recovered(file, is_valid=True) if _may_be_misread(file.document.yaml, file.data) else file
+    )
 
 
-def _with_frontmatter(file: ParsedFile, opening: int) -> ParsedFile:
-    conflict = errors.merge_conflict(file.document.file, file.text)
-    if problem := conflict or errors.invisible_character(file.document):
-        return file._replace(problem=problem)
+def _from_nodes(file: ParsedFile, opening: int) -> ParsedFile:
     try:
         file = _with_data(file)
         check_size(file.data)
@@ -79,11 +80,24 @@ def parse_markdown(path: str, text: str, line_end: str) -> ParsedFile:
         return ParsedFile(Document(path), text, body=text)
     if (parts := fences.split(text, opening)) is None:
         document = Document(path, text, yaml="")
-        problem = Problem("unclosed-fence", document, (opening, opening + 3))
-        return ParsedFile(document, text, problem=problem)
+        unclosed = Problem("unclosed-fence", document, (opening, opening + 3))
+        return ParsedFile(document, text, problem=unclosed)
     closing, body = parts
     # What precedes the fields is blanked and not cut, so that YAML's positions are the file's.
     lead = re.sub(r"[^\n]", " ", text[: opening + 3]) if opening else "---"
-    document = Document(path, text[: len(text) - len(body)], lead + text[opening + 3 : closing])
-    file = ParsedFile(document, text, fences=(opening, closing), body=body, line_end=line_end)
-    return _with_frontmatter(file, opening)
+    yaml = lead + text[opening + 3 : closing]
+    document = Document(path, text[: len(text) - len(body)], yaml)
+    problem = errors.merge_conflict(path, text) or errors.invisible_character(document)
+    data = None if problem else simple_data(yaml)
+    is_simple = data is not None and not _may_be_misread(yaml, data)
+    file = ParsedFile(
+        document,
+        text,
+        data,
+        problem,
+        fences=(opening, closing),
+        body=body,
+        line_end=line_end,
+        is_simple=is_simple,
+    )
+    return file if problem or is_simple else _from_nodes(file, opening)

@@ -44,6 +44,8 @@ class ParsedFile(NamedTuple):
     loose: Sequence[LooseText] = ()
     # Whether Claude Code reads the loose text as we do.
     host_agrees: bool = True
+    # Each key has one line of text.
+    is_simple: bool = False
 
     def loaded(self) -> "ParsedFile":
         """With the data in its document's YAML. Raises `YAMLError` or `LimitError`."""

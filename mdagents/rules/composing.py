@@ -141,7 +141,13 @@ def base_outside(problem: Problem) -> Faults:
     yield Fault(problem.where, problem.detail, problem.remedy)
 
 
-@AGENT.rule(ERROR)
+def _is_hosted_and_uses_our_keys(_: Agent, entry: Entry) -> bool:
+    if not entry.source.hosted or entry.is_part:
+        return False
+    return not OUR_FIELDS.isdisjoint(entry.fields) or entry.uses_agent_dir
+
+
+@AGENT.rule(ERROR, when=_is_hosted_and_uses_our_keys)
 def ignored_by_claude_code(_: Agent, entry: Entry) -> Faults:
     """A file that Claude Code reads by itself uses a key that only mdagents knows.
 
@@ -161,8 +167,6 @@ def ignored_by_claude_code(_: Agent, entry: Entry) -> Faults:
         ---
         Answer in {{ language }}.
     """
-    if not entry.source.hosted or entry.is_part:
-        return
     places = {key: at_key(key) for key in sorted(OUR_FIELDS.intersection(entry.fields))}
     if entry.uses_agent_dir:
         field = next(f for f in entry.fields if agent_dir.is_mentioned({f: entry.fields[f]}))

@@ -8,6 +8,17 @@ from mdagents.parsing.references import is_usual_page
 from mdagents.rules.registry import BLOCKING, ERROR, FILE, WARNING, Fault, Faults, problem_rule
 
 
+def _has_unusual_fences(file: ParsedFile, _: Entry) -> bool:
+    if file.line_end == "\r" or not file.fences:
+        return True
+    opening, closing = file.fences
+    return (
+        opening > 0
+        or file.text.find("---", 3) != closing
+        or file.text[closing + 3 : closing + 4] == "-"
+    )
+
+
 @problem_rule(BLOCKING)
 def broken_fence(problem: Problem) -> Faults:
     """A file has field lines near its top, but does not open with `---`.
@@ -70,7 +81,7 @@ def no_frontmatter(problem: Problem) -> Faults:
         yield Fault(TOP, message, remedy)
 
 
-@FILE.rule(ERROR)
+@FILE.rule(ERROR, when=_has_unusual_fences)
 def text_before_fence(file: ParsedFile, _: Entry) -> Faults:
     """Blank lines or comments come before the opening `---`, so Claude Code skips the file.
 
@@ -97,7 +108,7 @@ def text_before_fence(file: ParsedFile, _: Entry) -> Faults:
     yield Fault((0, opening), message, remedy, None if "---" in comments else fix)
 
 
-@FILE.rule(ERROR)
+@FILE.rule(ERROR, when=_has_unusual_fences)
 def bare_line_ends(file: ParsedFile, _: Entry) -> Faults:
     r"""Lines end in a lone carriage return, so Claude Code skips the file.
 
@@ -111,7 +122,7 @@ def bare_line_ends(file: ParsedFile, _: Entry) -> Faults:
         yield Fault(TOP, "lines end in a lone CR", remedy)
 
 
-@FILE.rule(WARNING)
+@FILE.rule(WARNING, when=_has_unusual_fences)
 def long_fence(file: ParsedFile, _: Entry) -> Faults:
     """The closing fence has more than three dashes. Claude Code puts the rest in the prompt.
 
@@ -131,7 +142,7 @@ def long_fence(file: ParsedFile, _: Entry) -> Faults:
         yield Fault(span, "the closing fence is longer than `---`", remedy, Fix(span, "---"))
 
 
-@FILE.rule(ERROR)
+@FILE.rule(ERROR, when=_has_unusual_fences)
 def dashes_in_frontmatter(file: ParsedFile, entry: Entry) -> Faults:
     """`---` occurs inside the frontmatter, where Claude Code takes it for the end.
 

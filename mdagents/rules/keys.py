@@ -67,7 +67,11 @@ def _remedy(entry: Entry, key: str) -> str:
     return f"did you mean `{guess}`? If not, {remedy}" if guess else remedy
 
 
-@AGENT.rule(BLOCKING)
+def _has_other_keys(_: Agent, entry: Entry) -> bool:
+    return not entry.source.dialect.keys.issuperset(entry.data)
+
+
+@AGENT.rule(BLOCKING, when=_has_other_keys)
 def unknown_key(agent: Agent, entry: Entry) -> Faults:
     """A key is not a field of an agent.
 

@@ -12,10 +12,12 @@ from mdagents.model.keys import field_meant
 from mdagents.model.spelling import bare
 from mdagents.parsing.parsed import ParsedFile
 from mdagents.rules.registry import BLOCKING, FILE, Fault, Faults
+from mdagents.rules.syntax import has_nodes
 
-_COLON = "[:：﹕︓꞉∶˸։׃፥ː]"
+_OTHER_COLONS = "：﹕︓꞉∶˸։׃፥ː"
+_COLON = f"[:{_OTHER_COLONS}]"
 # The last word or two before a colon, matched backwards from it.
-_WORDS = re.compile(r"""[*`"' \t]*+(?P<both>(?P<last>[\w-]{4,}+)(?: [\w-]++)?)""")
+_WORDS = re.compile(r""":[*`"' \t]{0,50}+(?P<both>(?P<last>[\w-]{4,30}+)(?: [\w-]{1,30}+)?)""")
 # A line that is wholly a comment about a key, and a value in closed quotes on one line.
 _COMMENTED_OUT = r"^[ \t]*+#++[ \t]++[\w-]++:.*+"
 _QUOTED = r"""(?<=:)[ \t]++(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\n]|'')*+')[ \t]*+$"""
@@ -39,28 +41,35 @@ class _Key(NamedTuple):
 @lru_cache(maxsize=4096)
 def _spelling(both: str, last: str) -> tuple[str, str] | None:
     """The restricting field that these words end in, and its key as it is written."""
+    both, last = both[::-1], last[::-1]
     # The line break before it may have been lost.
     glued = [last[-len(field) :] for field in RESTRICTING if bare(last).endswith(field.lower())]
     keys = (both, last, *sorted(glued, key=len, reverse=True))
     return next(((f, key) for key in keys if (f := field_meant(key, _RESTRICTING))), None)
 
 
-def _key_before(text: str, colon: int) -> _Key | None:
-    """The key that ends at this colon, if it is some spelling of a restricting field."""
-    lead = text[max(0, colon - 60) : colon]
-    words = _WORDS.match(lead[::-1])
-    if not words or not (spelling := _spelling(words["both"][::-1], words["last"][::-1])):
-        return None
-    start = len(lead) - words.start("last") - len(spelling[1])
-    starts_line = not lead[:start].rpartition("\n")[2].strip(' \t\u200b\ufeff"')
-    return _Key(spelling[0], (colon - len(lead) + start, colon + 1), starts_line)
+def _with_plain_colons(text: str) -> str:
+    for colon in () if text.isascii() else _OTHER_COLONS:
+        text = text.replace(colon, ":")
+    return text
+
+
+def _keys_in(text: str) -> list[_Key]:
+    """Whatever comes before a colon and is some spelling of a restricting field."""
+    keys = []
+    for words in _WORDS.finditer(_with_plain_colons(text)[::-1]):
+        if spelling := _spelling(*words.groups()):
+            field, key = spelling
+            start, end = len(text) - words.start("last") - len(key), len(text) - words.start()
+            lead = text[max(0, start - 60) : start].rpartition("\n")[2]
+            keys.append(_Key(field, (start, end), not lead.strip(' \t\u200b\ufeff"')))
+    return keys[::-1]
 
 
 def _lost_keys(text: str, entry: Entry) -> Iterator[_Key]:
     """The keys in this text of the restricting fields that the entry lacks."""
-    for colon in re.finditer(_COLON, text):
-        key = _key_before(text, colon.start())
-        if key is None or key.field in entry.data or key.field not in entry.source.dialect.keys:
+    for key in _keys_in(text):
+        if key.field in entry.data or key.field not in entry.source.dialect.keys:
             continue
         # `maxTurns` and `allowed-tools` are never prose. For a plain word, the value decides.
         written = text[key.span[0] : key.span[1] - 1]
@@ -87,7 +96,7 @@ def _own_yaml(file: ParsedFile, entry: Entry) -> tuple[int, str]:
     return start, file.text[start:end]
 
 
-@FILE.rule(BLOCKING)
+@FILE.rule(BLOCKING, when=has_nodes)
 def commented_tool(file: ParsedFile, entry: Entry) -> Faults:
     """In `disallowedTools` or a matcher, a `#` with no space after it hides a tool.
 
@@ -106,7 +115,11 @@ def commented_tool(file: ParsedFile, entry: Entry) -> Faults:
             yield Fault((offset, offset + 1), "YAML drops the rest of this line", remedy)
 
 
-@FILE.rule(BLOCKING)
+def _has_more_colons_than_keys(file: ParsedFile, entry: Entry) -> bool:
+    return not file.fences or _with_plain_colons(file.document.text).count(":") > len(entry.data)
+
+
+@FILE.rule(BLOCKING, when=_has_more_colons_than_keys)
 def swallowed_field(file: ParsedFile, entry: Entry) -> Faults:
     """A restricting field is inside another value or a comment, and is otherwise absent.
 
@@ -123,8 +136,7 @@ def swallowed_field(file: ParsedFile, entry: Entry) -> Faults:
         tools: Read
     """
     start, text = _own_yaml(file, entry)
-    has_only_keys = text.isascii() and text.count(":") <= len(entry.data)
-    if has_only_keys or not any(_lost_keys(text, entry)):
+    if not any(_lost_keys(text, entry)):
         return
     text = re.sub(f"(?m){_COMMENTED_OUT}|{_QUOTED}", lambda m: re.sub(_COLON, " ", m[0]), text)
     # Hooks and metadata have a `model` of their own, so that key counts only in the description.

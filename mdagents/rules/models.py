@@ -18,7 +18,11 @@ def _alias_meant(model: str) -> str | None:
     return intended(model, host.MODEL_NAMES) or intended(model.partition("[")[0], host.MODEL_NAMES)
 
 
-@AGENT.rule(BLOCKING, field="model")
+def _is_no_alias(agent: Agent, _: Entry) -> bool:
+    return agent.model not in host.MODEL_NAMES
+
+
+@AGENT.rule(BLOCKING, field="model", when=_is_no_alias)
 def misspelled_model(agent: Agent, _: Entry) -> Faults:
     """`model` is one slip away from an alias, so every request of the agent would fail.
 
@@ -32,7 +36,7 @@ def misspelled_model(agent: Agent, _: Entry) -> Faults:
         yield Fault(at_value("model"), f"{code(model)} is not a model", f"did you mean `{guess}`?")
 
 
-@AGENT.rule(ERROR, field="model")
+@AGENT.rule(ERROR, field="model", when=_is_no_alias)
 def model_in_words(agent: Agent, _: Entry) -> Faults:
     """`model` is a display name such as `Claude Sonnet 4.5`, which the API does not take.
 
@@ -46,7 +50,7 @@ def model_in_words(agent: Agent, _: Entry) -> Faults:
         yield Fault(at_value("model"), message, _REMEDY)
 
 
-@AGENT.rule(WARNING, field="model")
+@AGENT.rule(WARNING, field="model", when=_is_no_alias)
 def unknown_model(agent: Agent, _: Entry) -> Faults:
     """`model` is neither an alias nor the id of a known family. A gateway has to know it.
 

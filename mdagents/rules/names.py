@@ -38,7 +38,18 @@ def _remedy_if_invalid(entry: Entry) -> str | None:
     return (dialects_problem and dialects_problem(name)) or name_problem(name)
 
 
-@AGENT.rule(BLOCKING, field="name", gate="name")
+def _is_unusual(_: Agent, entry: Entry) -> bool:
+    name = entry.name
+    is_plain = PLAIN_NAME.fullmatch(name) and len(name) <= host.LONGEST_AGENT_NAME
+    return (
+        not is_plain
+        or name != entry.own_name
+        or name in host.BUILT_IN_AGENTS
+        or _is_reserved(entry)
+    )
+
+
+@AGENT.rule(BLOCKING, field="name", when=_is_unusual, gate="name")
 def invalid_name(_: Agent, entry: Entry) -> Faults:
     """A name is one that Claude Code skips, or that a data folder does not allow.
 
@@ -54,7 +65,7 @@ def invalid_name(_: Agent, entry: Entry) -> Faults:
         yield Fault(entry.name_place, f"{code(entry.own_name)} cannot be an agent's name", remedy)
 
 
-@AGENT.rule(WARNING, field="name", gate="name")
+@AGENT.rule(WARNING, field="name", when=_is_unusual, gate="name")
 def name_style(_: Agent, entry: Entry) -> Faults:
     """A name is not lowercase with hyphens. It loads, but has to be typed exactly to be called.
 
@@ -69,7 +80,7 @@ def name_style(_: Agent, entry: Entry) -> Faults:
         yield Fault(entry.name_place, "the name is not lowercase with hyphens", remedy)
 
 
-@AGENT.rule(WARNING, field="name", gate="name")
+@AGENT.rule(WARNING, field="name", when=_is_unusual, gate="name")
 def replaces_built_in(_: Agent, entry: Entry) -> Faults:
     """An agent has the name of one of Claude Code's own, and takes its place.
 
@@ -83,7 +94,7 @@ def replaces_built_in(_: Agent, entry: Entry) -> Faults:
         yield Fault(entry.name_place, message, "rename it, unless that is what you want")
 
 
-@AGENT.rule(BLOCKING, field="name", gate="name")
+@AGENT.rule(BLOCKING, field="name", when=_is_unusual, gate="name")
 def reserved_name(_: Agent, entry: Entry) -> Faults:
     """A name is in the `reserved-names` setting, or is one of workshop's built-in tools.
 
@@ -108,7 +119,12 @@ def _earlier_file(names: Names, entry: Entry) -> str | None:
     return None if first is entry else shown(first.file)
 
 
-@CATALOG.rule(BLOCKING, gate="name")
+def _has_rivals(names: Names, entry: Entry) -> bool:
+    name = entry.name
+    return len(names.ranking[name]) > 1 or names.spellings[name.lower()] != name
+
+
+@CATALOG.rule(BLOCKING, when=_has_rivals, gate="name")
 def duplicate_name(names: Names, entry: Entry) -> Faults:
     """Two files in one scope have the same name. Claude Code would run either of them.
 
@@ -145,7 +161,7 @@ def duplicate_name(names: Names, entry: Entry) -> Faults:
         yield Fault(entry.name_place, f"{code(entry.name)} is also the name of {first}", remedy)
 
 
-@CATALOG.rule(WARNING, gate="name")
+@CATALOG.rule(WARNING, when=_has_rivals, gate="name")
 def duplicate_skipped(names: Names, entry: Entry) -> Faults:
     """With `on-collision = "first"`, this file lost its name to an earlier one in its scope.
 
@@ -183,7 +199,7 @@ def duplicate_skipped(names: Names, entry: Entry) -> Faults:
         yield Fault(entry.name_place, message, "rename or remove one of the two")
 
 
-@CATALOG.rule(WARNING, gate="name")
+@CATALOG.rule(WARNING, when=_has_rivals, gate="name")
 def names_differ_by_case(names: Names, entry: Entry) -> Faults:
     """Two names differ only in letter case. Both load, and neither shadows the other.
 

@@ -25,6 +25,10 @@ _HOW_TO_TRUST = (
 )
 
 
+def _has_policy(_: Agent, entry: Entry) -> bool:
+    return bool(entry.source.settings.policies)
+
+
 def _policies(entry: Entry) -> list[tuple[Path, Limits]]:
     return [(file, policy.on(entry.name)) for file, policy in entry.source.settings.policies]
 
@@ -33,7 +37,7 @@ def _allows(file: Path, names: Iterable[str]) -> str:
     return f"the policy in {shown(file)} allows {listed(names, most=20) or 'none'}"
 
 
-@FINISHED.rule(BLOCKING)
+@FINISHED.rule(BLOCKING, when=_has_policy)
 def policy_tools(agent: Agent, entry: Entry) -> Faults:
     """The agent gets a tool outside the policy's `tools`.
 
@@ -65,7 +69,7 @@ def policy_tools(agent: Agent, entry: Entry) -> Faults:
         yield Fault(where, f"{cause}the agent gets {listed(extra)}", _allows(file, policy.tools))
 
 
-@FINISHED.rule(BLOCKING)
+@FINISHED.rule(BLOCKING, when=_has_policy)
 def policy_models(agent: Agent, entry: Entry) -> Faults:
     """The agent's model is outside the policy's `models`. No `model` counts as `inherit`.
 
@@ -85,7 +89,7 @@ def policy_models(agent: Agent, entry: Entry) -> Faults:
             yield Fault(at_value("model"), message, _allows(file, policy.models))
 
 
-@FINISHED.rule(BLOCKING)
+@FINISHED.rule(BLOCKING, when=_has_policy)
 def policy_mcp_servers(agent: Agent, entry: Entry) -> Faults:
     """The agent names a server outside the policy's `mcp-servers`, in `mcpServers` or `tools`.
 
@@ -107,7 +111,7 @@ def policy_mcp_servers(agent: Agent, entry: Entry) -> Faults:
             yield Fault(at_key(servers[extra[0]]), message, _allows(file, policy.mcp_servers))
 
 
-@FINISHED.rule(BLOCKING)
+@FINISHED.rule(BLOCKING, when=_has_policy)
 def policy_permission_modes(agent: Agent, entry: Entry) -> Faults:
     """The agent's mode is outside the policy's `permission-modes`. None counts as `default`.
 
@@ -175,7 +179,11 @@ def policy_allows_delegation(problem: Problem) -> Faults:
     yield Fault(problem.where, message, remedy)
 
 
-@HANDOVER.rule(BLOCKING)
+def _may_need_trust(_: Handover, entry: Entry) -> bool:
+    return not entry.fields.keys().isdisjoint(("hooks", "mcpServers", "permissionMode"))
+
+
+@HANDOVER.rule(BLOCKING, when=_may_need_trust)
 def untrusted_project(handover: Handover, entry: Entry) -> Faults:
     """A project that nobody has trusted has an agent that would run commands.
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property, partial
 from inspect import cleandoc
-from itertools import islice
 from pathlib import Path
 from textwrap import dedent
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
@@ -91,15 +90,33 @@ class Rule(NamedTuple):
         can_be = self.verdict.severity != "error"
         return can_be and (self.id in settings.ignore or self.id in document.ignored)
 
+    def applies_to(self, entry: Entry) -> bool:
+        source = entry.source
+        return not (
+            self.id in source.dialect.exempt or self.is_ignored(entry.document, source.settings)
+        )
+
+    def findings_in(self, entry: Entry, fault: Fault) -> list[Finding]:
+        """At the line that wrote it, unless that file ignores this rule."""
+        writer, where = entry.writer_of(fault.where)
+        if writer.document is entry.document and where is fault.where:
+            return [self.finding(fault, entry.document, entry.path)]
+        if self.is_ignored(writer.document, entry.source.settings):
+            return []
+        fault = fault._replace(where=where, fix=fault.fix if writer.file == entry.file else None)
+        return [self.finding(fault, writer.document, writer.path)]
+
     def finding(self, fault: Fault, document: Document, parent: KeyPath = ()) -> Finding:
         (where, message, remedy, fix, elsewhere), (severity, blocking) = fault, self.verdict
         locate = partial((elsewhere or document).locate, beneath(parent, where))
-        fix = fix and fix._replace(where=beneath(parent, fix.where))
+        if fix and parent:
+            fix = fix._replace(where=beneath(parent, fix.where))
         return Finding(self.id, severity, blocking, document.file, message, remedy, locate, fix)
 
 
 RULES: dict[str, Rule] = {}
 Subject = TypeVar("Subject")
+Condition = Callable[[Subject, Entry], object]
 
 
 def _registering(rules: list[Rule], verdict: Verdict, gate: str) -> Callable[[Any], None]:
@@ -114,32 +131,37 @@ class Stage(Generic[Subject]):
     """The rules that take one kind of subject, and the entry that it comes from."""
 
     def __init__(self) -> None:
-        self._by_field: dict[str | None, list[Rule]] = {}
+        self._groups: dict[tuple[str | None, Condition[Subject] | None], list[Rule]] = {}
 
     @cached_property
     def ids(self) -> set[str]:
-        return {rule.id for rules in self._by_field.values() for rule in rules}
+        return {rule.id for rules in self._groups.values() for rule in rules}
 
     def rule(
-        self, verdict: Verdict, *, field: str | None = None, gate: str = "frontmatter"
+        self,
+        verdict: Verdict,
+        *,
+        field: str | None = None,
+        when: Condition[Subject] | None = None,
+        gate: str = "frontmatter",
     ) -> Callable[[Callable[[Subject, Entry], Faults]], object]:
-        """With a `field`, the rule runs only on entries that have a valid one."""
-        return _registering(self._by_field.setdefault(field, []), verdict, gate)
+        """The rule runs only on entries that have a valid `field`, and for which `when` holds.
 
-    def run(self, subject: Subject, entry: Entry) -> Iterator[Finding]:
-        for field in (None, *entry.fields):
-            for rule in self._by_field.get(field, ()):
-                for fault in rule.function(subject, entry):
-                    is_exempt = rule.id in entry.source.dialect.exempt
-                    if is_exempt or rule.is_ignored(entry.document, entry.source.settings):
-                        break
-                    writer, where = entry.writer_of(fault.where)
-                    if writer.document is not entry.document:
-                        fault = fault._replace(where=where, fix=None)
-                    elif where is not fault.where:
-                        fault = fault._replace(where=where)
-                    if not rule.is_ignored(writer.document, entry.source.settings):
-                        yield rule.finding(fault, writer.document, writer.path)
+        Rules that share a `when` ask it once, so that an ordinary agent meets few of them.
+        """
+        return _registering(self._groups.setdefault((field, when), []), verdict, gate)
+
+    def run(self, subject: Subject, entry: Entry) -> list[Finding]:
+        found: list[Finding] = []
+        fields = entry.fields
+        for (field, when), rules in self._groups.items():
+            if (field is None or field in fields) and (when is None or when(subject, entry)):
+                for rule in rules:
+                    for fault in rule.function(subject, entry):
+                        if len(found) == limits.FINDINGS or not rule.applies_to(entry):
+                            break
+                        found += rule.findings_in(entry, fault)
+        return found
 
 
 class Handover(NamedTuple):
@@ -234,11 +256,10 @@ def run_on_problems(problems: Iterable[Problem], settings: Settings) -> Iterator
             yield from (rule.finding(fault, problem.document) for fault in rule.function(problem))
 
 
-def within_limit(findings: Iterable[Finding], entry: Entry) -> list[Finding]:
+def within_limit(findings: list[Finding], entry: Entry) -> list[Finding]:
     """Rules stop at the limit, so the definition is blocked: a later finding might have done so."""
-    kept = list(islice(findings, limits.FINDINGS))
-    if len(kept) == limits.FINDINGS:
-        detail = f"{limits.FINDINGS} findings in one definition"
-        problem = Problem("past-limit", entry.document, at_key(*entry.path), detail)
-        kept += run_on_problems([problem], entry.source.settings)
-    return kept
+    if len(findings) < limits.FINDINGS:
+        return findings
+    detail = f"{limits.FINDINGS} findings in one definition"
+    problem = Problem("past-limit", entry.document, at_key(*entry.path), detail)
+    return [*findings[: limits.FINDINGS], *run_on_problems([problem], entry.source.settings)]

@@ -16,6 +16,14 @@ _CURRENT_NAMES = host.TOOLS.union(host.RENAMED_TOOLS)
 _BY_LOWER_CASE = {name.lower(): name for name in _CURRENT_NAMES}
 
 
+def names_unusual_tools(agent: Agent, _: Entry) -> bool:
+    """Anything in either list but the tools that a subagent can have today."""
+    usual = host.SUBAGENT_TOOLS
+    return not (
+        usual.issuperset(agent.tools or ()) and usual.issuperset(agent.disallowedTools or ())
+    )
+
+
 def _is_known(word: str, entry: Entry, field: str = "tools") -> bool:
     is_pattern = field == "disallowedTools" and word == tools.ANY_MCP_TOOL
     return is_pattern or is_known(word, entry.source.settings.known_tools)
@@ -66,7 +74,7 @@ def negated_tool(problem: Problem) -> Faults:
     yield Fault(problem.where, message, remedy)
 
 
-@AGENT.rule(WARNING, field="tools")
+@AGENT.rule(WARNING, when=names_unusual_tools)
 def unknown_tool(agent: Agent, entry: Entry) -> Faults:
     """A name in `tools` is not a tool, so the agent goes without it.
 
@@ -155,8 +163,12 @@ def unseparated_tools(agent: Agent, entry: Entry) -> Faults:
         tools: Read, Grep
     """
     for field in LISTS if entry.source.dialect.markdown else ():
-        text = ",".join(tools.texts_of(entry.fields.get(field) or ""))
-        words = () if text.isprintable() else re.split("[, ]", re.sub(r"\([^()]*+\)", "", text))
+        if (
+            not (value := entry.fields.get(field))
+            or (text := ",".join(tools.texts_of(value))).isprintable()
+        ):
+            continue
+        words = re.split("[, ]", re.sub(r"\([^()]*+\)", "", text))
         if any(len(word.split()) > 1 for word in words):
             names = getattr(agent, field) or ["*"]
             is_valid = all(_is_known(name, entry, field) for name in names)

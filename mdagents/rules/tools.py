@@ -18,15 +18,19 @@ from mdagents.rules.registry import (
     Fault,
     Faults,
 )
-from mdagents.rules.tool_lists import LISTS, is_valid_but_for_case
+from mdagents.rules.tool_lists import LISTS, is_valid_but_for_case, names_unusual_tools
 
 
 def _old_names(agent: Agent, table: dict[str, str]) -> Iterator[tuple[str, str, list[str]]]:
     """Each listed name that is in the table, after its field, and before that field's entries."""
     for field in LISTS:
         words = getattr(agent, field) or []
-        if not host.TOOLS.issuperset(words):
-            yield from ((field, n, words) for n in dict.fromkeys(map(name_of, words)) if n in table)
+        names = [name_of(word) for word in words if word not in host.TOOLS]
+        yield from ((field, name, words) for name in dict.fromkeys(names) if name in table)
+
+
+def _has_brackets(_: object, entry: Entry) -> bool:
+    return "(" in str(entry.fields["tools"])
 
 
 def _patterns(words: list[str] | None, entry: Entry) -> list[str]:
@@ -35,7 +39,7 @@ def _patterns(words: list[str] | None, entry: Entry) -> list[str]:
     return [word for word in words or () if word.endswith(")") and is_known(word, known_tools)]
 
 
-@AGENT.rule(WARNING)
+@AGENT.rule(WARNING, when=names_unusual_tools)
 def retired_tool(agent: Agent, entry: Entry) -> Faults:
     """A tool is gone from Claude Code, so naming it does nothing.
 
@@ -60,7 +64,7 @@ def retired_tool(agent: Agent, entry: Entry) -> Faults:
         yield Fault(where, f"`{name}` is no longer a tool", remedy, fix if is_bare else None)
 
 
-@AGENT.rule(WARNING)
+@AGENT.rule(WARNING, when=names_unusual_tools)
 def renamed_tool(agent: Agent, _: Entry) -> Faults:
     """A tool goes by an old name. It still works, but may not for ever.
 
@@ -77,7 +81,7 @@ def renamed_tool(agent: Agent, _: Entry) -> Faults:
         yield Fault(where, f"`{name}` is now called `{new}`", remedy, fix)
 
 
-@FINISHED.rule(WARNING, field="tools")
+@FINISHED.rule(WARNING, field="tools", when=names_unusual_tools)
 def main_thread_tool(agent: Agent, _: Entry) -> Faults:
     """`tools` lists a tool that Claude Code never gives to a subagent.
 
@@ -92,7 +96,7 @@ def main_thread_tool(agent: Agent, _: Entry) -> Faults:
             yield Fault(at_word(name, "tools"), f"a subagent never gets `{name}`", remedy)
 
 
-@AGENT.rule(BLOCKING, field="tools")
+@AGENT.rule(BLOCKING, field="tools", when=_has_brackets)
 def pattern_grants_whole_tool(agent: Agent, entry: Entry) -> Faults:
     """`tools` has a pattern such as `Bash(git *)`, but Claude Code gives the agent all of Bash.
 
@@ -152,7 +156,7 @@ def allowed_and_denied(agent: Agent, _: Entry) -> Faults:
             yield Fault(at_word(word, "tools"), message, "remove one of the two; the denial wins")
 
 
-@FINISHED.rule(ERROR, field="tools")
+@FINISHED.rule(ERROR, field="tools", when=names_unusual_tools)
 def no_tool_resolves(agent: Agent, entry: Entry) -> Faults:
     """Nothing in `tools` is a tool that a subagent can have, so Claude Code cannot start it.
 
@@ -164,7 +168,11 @@ def no_tool_resolves(agent: Agent, entry: Entry) -> Faults:
     if not agent.tools or not host.SUBAGENT_TOOLS.isdisjoint(agent.tools):
         return
     known = [word for word in agent.tools if is_known(word, entry.source.settings.known_tools)]
-    if not agent.model_copy(update={"tools": known, "disallowedTools": None}).effective_tools():
+    may_have_some = known or agent.memory or agent.mcpServers
+    if not (
+        may_have_some
+        and agent.model_copy(update={"tools": known, "disallowedTools": None}).effective_tools()
+    ):
         message = "none of these tools exists for a subagent, so Claude Code refuses to start it"
         remedy = "name Claude Code's tools, such as `Read, Grep`, or write `tools: []` for none"
         yield Fault(at_key("tools"), message, remedy)
@@ -194,7 +202,7 @@ def _agent_lists(agent: Agent, entry: Entry) -> list[str]:
     return [word for word in _patterns(agent.tools, entry) if tool_of(word) == "Agent"]
 
 
-@AGENT.rule(NOTE, field="tools")
+@AGENT.rule(NOTE, field="tools", when=_has_brackets)
 def agent_list_unenforced(agent: Agent, entry: Entry) -> Faults:
     """`Agent(a, b)` binds only the main thread. As a subagent, it may delegate to any agent.
 
@@ -210,7 +218,7 @@ def agent_list_unenforced(agent: Agent, entry: Entry) -> Faults:
         yield Fault(at_word(word, "tools"), message, "deny the others in the permission rules")
 
 
-@CATALOG.rule(WARNING, field="tools")
+@CATALOG.rule(WARNING, field="tools", when=_has_brackets)
 def unknown_agent(names: registry.Names, entry: Entry) -> Faults:
     """`Agent(name)` names an agent that is neither loaded nor built in.
 
