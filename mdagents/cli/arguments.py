@@ -94,7 +94,11 @@ _DIFF = {
 }
 _INIT = {"folder": _value("DIR", "default: the root of this repository", nargs="?")}
 _RULES = {"id": _value("ID", nargs="?"), "--format": _choice("text", "json", "markdown")}
-_SCHEMA: Flags = {"name": {"choices": ("frontmatter", "holodeck", "task", "result")}}
+_SCHEMA: Flags = {
+    "name": {
+        "choices": ("frontmatter", "part", "settings", "pyproject", "holodeck", "task", "result")
+    }
+}
 
 
 class Command(NamedTuple):

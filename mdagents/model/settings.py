@@ -24,22 +24,43 @@ def _one_key(key: str) -> str:
     return key
 
 
+def _means(description: str) -> dict[str, str]:
+    """For the JSON Schema."""
+    return {"description": description}
+
+
 @dataclass(frozen=True)
 class Limits:
     """`None` sets no limit."""
 
-    models: tuple[str, ...] | None = None
-    tools: tuple[Annotated[str, AfterValidator(_whole_tool)], ...] | None = None
-    mcp_servers: tuple[str, ...] | None = None
-    permission_modes: tuple[PermissionMode, ...] | None = None
-    hooks: StrictBool | None = None
+    models: tuple[str, ...] | None = field(
+        default=None,
+        metadata=_means("The models that agents may name. No model counts as inherit."),
+    )
+    tools: tuple[Annotated[str, AfterValidator(_whole_tool)], ...] | None = field(
+        default=None, metadata=_means("The tools that agents may get, however they get them.")
+    )
+    mcp_servers: tuple[str, ...] | None = field(
+        default=None, metadata=_means("The MCP servers that agents may name.")
+    )
+    permission_modes: tuple[PermissionMode, ...] | None = field(
+        default=None,
+        metadata=_means("The modes that agents may ask for. No mode counts as default."),
+    )
+    hooks: StrictBool | None = field(
+        default=None, metadata=_means("Whether agents may have hooks.")
+    )
 
 
 @dataclass(frozen=True)
 class Policy(Limits):
     """A team's limits on every agent, and its exceptions by name."""
 
-    agents: dict[str, Limits] = field(default_factory=dict, hash=False)
+    agents: dict[str, Limits] = field(
+        default_factory=dict,
+        hash=False,
+        metadata=_means('Exceptions, by the name of an agent. ["*"] lifts a limit.'),
+    )
 
     def on(self, agent: str) -> Limits:
         """An exception replaces the limits that it sets. `"*"` in a list lifts that limit."""
@@ -55,23 +76,44 @@ class Policy(Limits):
 class Preferences:
     """The settings that a later file replaces."""
 
-    exclude: tuple[str, ...] = ()
-    on_collision: Literal["error", "first"] = "error"
-    extra_keys: tuple[Annotated[str, AfterValidator(_one_key)], ...] = ()
-    known_tools: tuple[str, ...] = ()
-    reserved_names: tuple[str, ...] = ()
-    ignore: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = field(
+        default=(), metadata=_means("Globs of files to skip, from this file's folder.")
+    )
+    on_collision: Literal["error", "first"] = field(
+        default="error",
+        metadata=_means("If two files have one name: an error, or the first path wins."),
+    )
+    extra_keys: tuple[Annotated[str, AfterValidator(_one_key)], ...] = field(
+        default=(), metadata=_means("Further frontmatter keys to keep as metadata.")
+    )
+    known_tools: tuple[str, ...] = field(
+        default=(), metadata=_means("Tools that are newer than mdagents.")
+    )
+    reserved_names: tuple[str, ...] = field(
+        default=(), metadata=_means("Names that no agent may have.")
+    )
+    ignore: tuple[str, ...] = field(
+        default=(), metadata=_means("The ids of warnings and notes to leave out.")
+    )
 
 
 @dataclass(frozen=True)
 class Override:
     """A change to the agents whose name matches. None can give a tool or a command."""
 
-    model: Text | None = None
-    effort: StrictStr | StrictInt | None = None
-    max_turns: Annotated[StrictInt, Field(gt=0)] | None = None
-    disallowed_tools: tuple[str, ...] | None = None
-    enabled: StrictBool | None = None
+    model: Text | None = field(default=None, metadata=_means("The model to use instead."))
+    effort: StrictStr | StrictInt | None = field(
+        default=None, metadata=_means("How hard it thinks: a level or a number.")
+    )
+    max_turns: Annotated[StrictInt, Field(gt=0)] | None = field(
+        default=None, metadata=_means("The most turns it may take.")
+    )
+    disallowed_tools: tuple[str, ...] | None = field(
+        default=None, metadata=_means("Tools to take away, besides its own denied ones.")
+    )
+    enabled: StrictBool | None = field(
+        default=None, metadata=_means("With false, the agent is left out.")
+    )
 
 
 class PlacedOverride(NamedTuple):
@@ -88,8 +130,12 @@ class PlacedOverride(NamedTuple):
 class Table(Preferences):
     """What one file says."""
 
-    policy: Policy | None = None
-    agents: dict[str, Override] = field(default_factory=dict)
+    policy: Policy | None = field(
+        default=None, metadata=_means("Limits on every agent. A breach blocks the agent.")
+    )
+    agents: dict[str, Override] = field(
+        default_factory=dict, metadata=_means("Overrides, by an agent's name or a glob.")
+    )
 
 
 @dataclass(frozen=True)
