@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from platformdirs.api import PlatformDirsABC
 from platformdirs.unix import Unix
-from platformdirs.windows import Windows
 
 from mdagents.model import LimitError, host
 from mdagents.parsing import disk
@@ -27,7 +27,11 @@ def _app_folder(app: str, kind: Literal["data", "config"], platform: str) -> Pat
     if platform == "win32" and (local := os.environ.get("LOCALAPPDATA")):
         return Path(local, app)
     # macOS follows the XDG rules here, as command-line tools do.
-    folders = (Windows if platform == "win32" else Unix)(app, appauthor=False)
+    folders: PlatformDirsABC = Unix(app, appauthor=False)
+    if platform == "win32":
+        from platformdirs.windows import Windows
+
+        folders = Windows(app, appauthor=False)
     with suppress(RuntimeError):  # No home folder.
         return _known(folders.user_data_dir if kind == "data" else folders.user_config_dir)
     return None

@@ -12,7 +12,7 @@ from mdagents.cli.console import CommandError, complain
 
 def execute(argv: list[str]) -> int:
     """0: fine. 1: findings. 2: a wrong call, a missing path, or nothing to work on."""
-    arguments = parser().parse_args(argv or ["--help"])
+    arguments = parser(argv).parse_args(argv or ["--help"])
     try:
         status: int = import_module(f"mdagents.cli.commands.{arguments.command}").run(arguments)
         sys.stdout.flush()

@@ -125,7 +125,8 @@ COMMANDS = {
 }
 
 
-def parser() -> ArgumentParser:
+def parser(argv: list[str]) -> ArgumentParser:
+    """Only the command that is called gets its flags."""
     top = ArgumentParser(
         prog="mdagents",
         description="Check folders of Markdown agents, and hand them to the Claude Agent SDK.",
@@ -139,6 +140,6 @@ def parser() -> ArgumentParser:
         command = commands.add_parser(name, help=summary, formatter_class=top.formatter_class)
         command.description = f"{summary[0].upper()}{summary[1:]}."
         command.epilog = f"example:\n  mdagents {name} {example}"
-        for flag, details in flags.items():
+        for flag, details in flags.items() if name in argv else ():
             command.add_argument(flag, **details)
     return top

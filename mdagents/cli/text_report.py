@@ -1,6 +1,7 @@
 """Findings for a person to read."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any, get_args
 from unicodedata import east_asian_width
@@ -65,8 +66,9 @@ def _rest(group: list[Finding], shown: int) -> str:
 
 def _first_few(group: list[Finding], most: int) -> list[Finding]:
     """Different messages say more than one message again."""
-    firsts = list({finding.message: finding for finding in reversed(group)}.values())
-    chosen = list(dict.fromkeys([*sorted(firsts, key=lambda f: (f.file, f.line)), *group[:most]]))
+    firsts = {finding.message: finding for finding in reversed(group)}
+    different = (finding for finding in group if firsts[finding.message] is finding)
+    chosen = list(dict.fromkeys([*islice(different, most), *group[:most]]))
     return list(in_order(chosen[:most]))
 
 

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import ConfigDict, Field, InstanceOf
+from pydantic import ConfigDict, Field, GetPydanticSchema
+from pydantic_core import core_schema
 
 from mdagents.model.capabilities import Capabilities, choose_model, grants
 from mdagents.model.denials import rules_of, with_denials
@@ -38,6 +39,12 @@ class Origin(NamedTuple):
         return f"Origin(scope={self.scope!r}, file={self.file!r})"
 
 
+# pydantic's `InstanceOf` would build a schema of all the settings, at every start.
+_AnOrigin = Annotated[
+    Origin, GetPydanticSchema(lambda *_: core_schema.is_instance_schema(Origin), lambda *_: {})
+]
+
+
 def _copied(value: Any) -> Any:
     if isinstance(value, list):
         return [item if type(item) is str else _copied(item) for item in value]
@@ -52,8 +59,8 @@ class Agent(Fields):
     model_config = ConfigDict(defer_build=False)
 
     prompt: str = Field(repr=False)
-    origin: InstanceOf[Origin]
-    shadows: tuple[InstanceOf[Origin], ...] = ()
+    origin: _AnOrigin
+    shadows: tuple[_AnOrigin, ...] = ()
     metadata: dict[str, Any] = Field(default_factory=dict, repr=False)
 
     @property

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NotRequired, Required
 
-from pydantic import AfterValidator, AnyUrl, Field, JsonValue, Tag
+from pydantic import AfterValidator, Field, JsonValue, Tag
+from pydantic_core import Url
 from typing_extensions import TypedDict
 
 from mdagents.model import host
@@ -19,7 +20,7 @@ _OnFailure = Literal["continue", "block"]
 
 def _url(text: str) -> str:
     try:
-        AnyUrl(text)
+        Url(text)
     except ValueError:
         raise ValueError("must be a whole URL") from None
     return text

@@ -24,7 +24,7 @@ def simple_data(yaml: str) -> dict[str, Any] | None:
     if type(data) is not dict or not len(data) == yaml.count("\n") - 1 < limits.NODES / 2:
         return None
     for key, value in data.items():
-        # The two parsers differ on which long digits are numbers.
-        if type(key) is not str or type(value) is not str or value[:1].isdigit():
+        # The two parsers differ on which digits are numbers, and on an empty block.
+        if type(key) is not str or type(value) is not str or not value[:1].isalpha():
             return None
     return data

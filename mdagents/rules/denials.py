@@ -229,7 +229,11 @@ def remote_denials(agent: Agent, _: Entry) -> Faults:
         yield Fault(at_value("isolation"), message, remedy)
 
 
-@DENIAL.rule(BLOCKING)
+def _may_have_denials(_: Placed, entry: Entry) -> bool:
+    return "permissions" in entry.fields or "hooks" in entry.fields
+
+
+@DENIAL.rule(BLOCKING, when=_may_have_denials)
 def denials_switched_off(placed: Placed, _: Entry) -> Faults:
     """An agent has denials, and Claude Code is set to run no hook of an agent, so none would hold.
 

@@ -50,7 +50,15 @@ def _mcp_words(words: list[str] | None) -> list[str]:
     return [word for word in dict.fromkeys(words or ()) if word.startswith("mcp__")]
 
 
-@DENIAL.rule(BLOCKING)
+def _denies_something(_: Placed, entry: Entry) -> bool:
+    return "disallowedTools" in entry.fields or "permissions" in entry.fields
+
+
+def _lists_mcp_tools(_: Placed, entry: Entry) -> bool:
+    return "mcp_" in str(entry.fields["tools"])
+
+
+@DENIAL.rule(BLOCKING, when=_denies_something)
 def misspelled_mcp_denial(placed: Placed, _: Entry) -> Faults:
     """A denial just misses the name of an MCP server or tool, so the agent would keep it.
 
@@ -77,7 +85,7 @@ def misspelled_mcp_denial(placed: Placed, _: Entry) -> Faults:
             yield Fault(where, message, f"did you mean {code(meant)}?")
 
 
-@SURROUNDINGS.rule(WARNING, field="tools")
+@SURROUNDINGS.rule(WARNING, field="tools", when=_lists_mcp_tools)
 def unknown_mcp_tool(placed: Placed, _: Entry) -> Faults:
     """`tools` just misses a server's name, or names a tool that an in-process server lacks.
 

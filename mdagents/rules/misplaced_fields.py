@@ -8,6 +8,7 @@ from typing import NamedTuple
 from mdagents.definitions import Entry
 from mdagents.model import Span, code, host
 from mdagents.model.fields import OUR_FIELDS, RESTRICTING
+from mdagents.model.hooks import each_hook
 from mdagents.model.keys import field_meant
 from mdagents.model.spelling import bare
 from mdagents.parsing.parsed import ParsedFile
@@ -115,6 +116,15 @@ def commented_tool(file: ParsedFile, entry: Entry) -> Faults:
             yield Fault((offset, offset + 1), "YAML drops the rest of this line", remedy)
 
 
+def _tool_keys_of_their_own(entry: Entry) -> int:
+    """A hook's `tool` and a server's empty `tools`, which look just like a lost field."""
+    hooks = (hook for *_, hook in each_hook(entry.fields.get("hooks")))
+    inline = (each for each in entry.fields.get("mcpServers") or () if isinstance(each, dict))
+    looks_like = re.compile(RESTRICTING["tools"].looks_like)
+    in_hooks = sum(bool(looks_like.match(hook.get("tool", ""))) for hook in hooks)
+    return in_hooks + sum(server.get("tools") == [] for each in inline for server in each.values())
+
+
 def _has_more_colons_than_keys(file: ParsedFile, entry: Entry) -> bool:
     return not file.fences or _with_plain_colons(file.document.text).count(":") > len(entry.data)
 
@@ -142,7 +152,9 @@ def swallowed_field(file: ParsedFile, entry: Entry) -> Faults:
     # Hooks and metadata have a `model` of their own, so that key counts only in the description.
     description = str(entry.data.get("description"))
     in_description = any(key.field == "model" for key in _lost_keys(description, entry))
-    keys = (key for key in _lost_keys(text, entry) if key.field != "model" or in_description)
+    keys = [key for key in _lost_keys(text, entry) if key.field != "model" or in_description]
+    if sum(key.field == "tools" for key in keys) <= _tool_keys_of_their_own(entry):
+        keys = [key for key in keys if key.field != "tools"]
     for field, span, _ in _first_of_each(keys, entry):
         message = f"{code(text[slice(*span)])} is inside another value or a comment, so is lost"
         remedy = f"start a line with `{field}:`, level with `description`. If it is only text, set "

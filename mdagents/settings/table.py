@@ -1,7 +1,6 @@
 """Checking one table of settings."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from functools import cache, partial
@@ -113,6 +112,8 @@ def _nested_by_mistake(data: Any, above: tuple[str, ...] = ()) -> Iterator[tuple
 
 def from_toml(document: Document, *, shared: bool = False) -> Layer | None:
     """A `shared` file belongs to other tools too, and counts only if it has our table."""
+    import tomllib
+
     text = document.text
     try:
         data = tomllib.loads(text)

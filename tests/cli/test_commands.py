@@ -19,7 +19,7 @@ from support.files import FIXTURES, GUARD, agent, repository, write
 def test_every_help_has_an_example_that_parses(cli, command):
     status, out, _ = cli(*command.split(), "--help")
     example = shlex.split(out.partition("example:\n")[2].splitlines()[0].partition(" > ")[0])[1:]
-    assert (status, arguments.parser().parse_args(example).command) == (
+    assert (status, arguments.parser(example).parse_args(example).command) == (
         0,
         command or "validate",
     )

@@ -233,3 +233,18 @@ def test_prompt_blocks_only_with_a_lost_field_or_a_conflict(prompt, blocks):
 
 def test_misspelled_key_with_a_colon_in_its_value_is_only_an_unknown_key():
     assert rules(scanned(agent("allowed-tools: Bash(git add:*)"))) == ["unknown-key"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "mcpServers:\n  - docs:\n      type: http\n      url: https://a.invalid\n      tools: []",
+        "hooks:\n Stop:\n - hooks:\n   - type: mcp_tool\n     server: a\n     tool: read",
+    ],
+)
+def test_tools_key_of_a_server_or_hook_is_no_lost_field(lines):
+    assert rules(scanned(agent(lines))) == []
+    assert (
+        rules(scanned(agent(lines, "color: |", "  red", "  tools: Read"))).count("swallowed-field")
+        == 1
+    )

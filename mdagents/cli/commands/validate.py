@@ -10,13 +10,20 @@ from mdagents.catalog import Catalog
 from mdagents.cli import console, machine_reports, text_report
 from mdagents.cli.console import CommandError
 from mdagents.cli.scanning import catalog_from, catalog_of, nothing_found, options_from
-from mdagents.model import printable
+from mdagents.model import in_order, printable
 from mdagents.ranking import rank
 from mdagents.references import checked_in_place
 
+_SORTED_IN_FULL = 100
+
 
 def _show(catalog: Catalog, arguments: Namespace) -> int:
-    findings = [finding for finding in catalog.findings if finding.severity != "note"]
+    found = [finding for finding in catalog.scan.findings if finding.severity != "note"]
+    # To sort by line is to place every finding, and a long text report shows only a few.
+    shows_few = (arguments.format == "text" or arguments.statistics) and len(
+        found
+    ) > _SORTED_IN_FULL
+    findings = sorted(dict.fromkeys(found), key=lambda f: f.file) if shows_few else in_order(found)
     if arguments.statistics and arguments.format == "json":
         console.write_json(text_report.statistics(findings))
     elif arguments.format in ("text", "concise"):
@@ -91,8 +98,8 @@ def run(arguments: Namespace) -> int:
         arguments.paths and paths <= {*inventory.discovery.foreign}
     )
     empty = len(inventory.files) == len(inventory.documentation) and not may_be_empty
-    has_report = catalog.findings or not empty or arguments.format != "text"
+    has_report = catalog.scan.findings or not empty or arguments.format != "text"
     status = _show(catalog, arguments) if has_report else 0
-    if empty and not any(finding.severity == "error" for finding in catalog.findings):
+    if empty and not any(finding.severity == "error" for finding in catalog.scan.findings):
         raise CommandError(nothing_found(catalog))
     return status
