@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from mdagents.model.hooks import each_hook
 
 WRITTEN = "${AGENT_DIR}"
-_IN_SHELL = re.compile(r"\$(?:\{AGENT_DIR\b|AGENT_DIR\b|env:AGENT_DIR\b)")
-_SETTING = re.compile(r"""export AGENT_DIR=((?:'[^']*'|"[^"]*"|[^\s;'"])+); """)
+_IN_SHELL = r"\$(?:\{AGENT_DIR\b|AGENT_DIR\b|env:AGENT_DIR\b)"
+_SETTING = r"""export AGENT_DIR=((?:'[^']*'|"[^"]*"|[^\s;'"])+); """
 # A command that gives the variable a value of its own, as an exported one does.
-_SETS_IT = re.compile(r"(?:^|[;&\n(])\s*+(?:export |\$)?AGENT_DIR ?=(?! ?[\"']?\$\{?AGENT_DIR)")
+_SETS_IT = r"(?:^|[;&\n(])\s*+(?:export |\$)?AGENT_DIR ?=(?! ?[\"']?\$\{?AGENT_DIR)"
 _PROJECT = "${CLAUDE_PROJECT_DIR}"
 
 
@@ -32,14 +32,14 @@ def _as_text(value: Any, path: str) -> Any:
 
 def _in_shell(command: str, folder: Folder) -> str:
     """The shell is given a variable, so no character of the path is ever read as code."""
-    if not _IN_SHELL.search(command) or _SETS_IT.search(command):
+    if not re.search(_IN_SHELL, command) or re.search(_SETS_IT, command):
         return command
     start = f'"{_PROJECT}"/' if folder.from_project else ""
     return f"export AGENT_DIR={start}{shlex.quote(folder.path)}; {command}"
 
 
 def _in_powershell(command: str, folder: Folder) -> str:
-    if not _IN_SHELL.search(command) or _SETS_IT.search(command):
+    if not re.search(_IN_SHELL, command) or re.search(_SETS_IT, command):
         return command
     start = "$env:CLAUDE_PROJECT_DIR + '/' + " if folder.from_project else ""
     quoted = re.sub("['‘’‚‛]", r"\g<0>\g<0>", folder.path)  # It takes each of these for a quote.
@@ -88,12 +88,12 @@ def is_mentioned(fields: dict[str, Any]) -> bool:
 
 def is_unquoted(command: str) -> bool:
     outside = re.sub(r'''('[^']*+')|"(?:[^"\\]|\\.)*+"''', r"\1", command)
-    return bool(_IN_SHELL.search(outside)) and not _SETS_IT.search(command)
+    return bool(re.search(_IN_SHELL, outside)) and not re.search(_SETS_IT, command)
 
 
 def as_written(command: str) -> tuple[str, str | None]:
     """A shell command without what `placed` put before it, and the folder that this named."""
-    if setting := _SETTING.match(command):
+    if setting := re.match(_SETTING, command):
         return command[setting.end() :], shlex.split(setting[1])[0]
     return command, None
 

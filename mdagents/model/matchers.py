@@ -16,10 +16,9 @@ _LIST = re.compile(r"[\w|, -]+", re.ASCII)
 _MCP_TOOL = re.compile(r"mcp__[A-Za-z0-9-][\w-]*?__[\w-]+", re.ASCII)
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
 # A character, a class or a bracket, with whatever repeats it.
-_TOKEN = re.compile(
-    r"(?P<atom>\\.|\[(?:\\.|[^\]\\])*+\]|\((?:\?(?:<?[=!]|<\w++>|[a-z-]*+:))?|.)"
-    r"(?P<repeat>(?:[*+?]|\{(?P<least>\d{1,3}),?\d*+\})\??)?",
-    re.DOTALL,
+_TOKEN = (
+    r"(?s)(?P<atom>\\.|\[(?:\\.|[^\]\\])*+\]|\((?:\?(?:<?[=!]|<\w++>|[a-z-]*+:))?|.)"
+    r"(?P<repeat>(?:[*+?]|\{(?P<least>\d{1,3}),?\d*+\})\??)?"
 )
 # A pattern with every `|` decided, a text that it should match, and the spans of the sides taken.
 _Choice = tuple[str, str, frozenset[tuple[int, int]]]
@@ -94,8 +93,11 @@ def alternatives(matcher: str, tools: Collection[str]) -> dict[str, set[str]]:
         return {n: {n} if n in tools or _MCP_TOOL.fullmatch(n) else set() for n in _names(matcher)}
     Regex(matcher := ".*" if matcher == "*" else matcher)
     matched: dict[tuple[int, int], set[str]] = {}
-    for text, sample, sides in _choices(_TOKEN.finditer(matcher), 0)[0]:
-        if sum(bool(token["repeat"]) for token in _TOKEN.finditer(text)) > limits.MATCHER_REPEATS:
+    for text, sample, sides in _choices(re.finditer(_TOKEN, matcher), 0)[0]:
+        if (
+            sum(bool(token["repeat"]) for token in re.finditer(_TOKEN, text))
+            > limits.MATCHER_REPEATS
+        ):
             raise LimitError(f"{limits.MATCHER_REPEATS} repetitions in one alternative")
         found = set(filter(Regex(text).find, [*tools, *_mcp_names(text, sample)]))
         for side in sides:

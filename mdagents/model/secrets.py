@@ -4,27 +4,28 @@ import re
 
 from mdagents.model.wording import code
 
-_NAME = re.compile(
-    r"(?i)(?:token|secret|pass(?:w(?:or)?d)?|key|credentials?|auth(?:orization)?|cookie|\bpat|_pat)$"
+_NAME = (
+    r"(?i)(?:token|secret|pass(?:w(?:or)?d)?|key|credentials?|auth(?:orization)?|cookie"
+    r"|\bpat|_pat)$"
 )
-_TOKEN = re.compile(
+_TOKEN = (
     r"\b(?:sk-|sk_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA|AIza)[\w-]{12}"
     r"|\bBearer [\w.~+/-]{8}"
     r"|://[^/:@\s]{0,200}:(?!\d+/)[^@\s$]{1,200}@"
     r"|(?i:key|token|secret|password)=[\w.~+%-]{8}"
 )
 # As in `curl -u name:password`. A number, a path or a variable after the colon is none.
-_LOGIN = re.compile(r"""["']?[\w.@-]+:(?![\d.]+["']?$|[/$])\S+""")
-_PLACEHOLDER = re.compile(r"\$\{?\w|^[<./~]|^your|^(?:true|false|none)$", re.IGNORECASE)
+_LOGIN = r"""["']?[\w.@-]+:(?![\d.]+["']?$|[/$])\S+"""
+_PLACEHOLDER = r"(?i)\$\{?\w|^[<./~]|^your|^(?:true|false|none)$"
 
 
 def is_secret(name: str, value: str) -> bool:
     """`name` is the variable, header or flag that `value` is given to."""
-    if _TOKEN.search(value) or (
-        name in ("-u", "-U", "-a", "--user", "--proxy-user") and _LOGIN.fullmatch(value)
+    if re.search(_TOKEN, value) or (
+        name in ("-u", "-U", "-a", "--user", "--proxy-user") and re.fullmatch(_LOGIN, value)
     ):
         return True
-    return len(value) >= 6 and bool(_NAME.search(name)) and not _PLACEHOLDER.search(value)
+    return len(value) >= 6 and bool(re.search(_NAME, name)) and not re.search(_PLACEHOLDER, value)
 
 
 def key_name(key: object) -> str:

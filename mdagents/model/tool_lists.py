@@ -25,6 +25,11 @@ def _remarks_on_a_tool(item: list[str]) -> bool:
     return not host.TOOL_NAMES.isdisjoint(parts) and not host.TOOL_NAMES.issuperset(parts)
 
 
+def _is_just_a_name(word: str) -> bool:
+    """A tool, of this host or another. It says nothing about the other items."""
+    return word.isascii() and word.isidentifier() and not _NEGATION.fullmatch(word)
+
+
 def _is_remark(item: list[str], *, is_before_a_tool: bool) -> bool:
     if item[0].isascii():
         return is_before_a_tool and _remarks_on_a_tool(item)
@@ -36,12 +41,14 @@ def _is_remark(item: list[str], *, is_before_a_tool: bool) -> bool:
 def flaws(value: object, known_tools: Collection[str]) -> Iterator[tuple[str, str, str]]:
     """For each item that is outside the grammar: the kind of problem, the word, and the detail."""
     items = items_of(value)
-    words = {word for item in items for word in item}
-    known = {word for word in words if word in host.TOOL_NAMES or is_known(word, known_tools)}
+    suspects = [
+        (n, item) for n, item in enumerate(items) if item[1:] or not _is_just_a_name(item[0])
+    ]
+    if not suspects:
+        return
+    known = {word for item in items for word in item if is_known(word, known_tools)}
     last = max((n for n, item in enumerate(items) if not known.isdisjoint(item)), default=-1)
-    for index, item in enumerate(items):
-        if host.TOOL_NAMES.issuperset(item):
-            continue
+    for index, item in suspects:
         others = [word for word in item if word not in known]
         if negation := next(filter(_NEGATION.fullmatch, others), None):
             yield "negated-tool", negation, code(negation)

@@ -29,12 +29,11 @@ _CONCERNS = {
     "debugging": r"debug",
     "translation": r"translat",
 }
-_REASON = re.compile(
-    r"\b(?:because|since|so|otherwise|or else|as it|as they|to (?:avoid|prevent|keep|ensure)|why"
-    r"|reason|would|could|risks?|lest)\b|\s(?:—|–|--)\s|\w—\w",
-    re.IGNORECASE,
+_REASON = (
+    r"(?i)\b(?:because|since|so|otherwise|or else|as it|as they|to (?:avoid|prevent|keep|ensure)"
+    r"|why|reason|would|could|risks?|lest)\b|\s(?:—|–|--)\s|\w—\w"
 )
-_DESCRIPTIVE = re.compile(
+_DESCRIPTIVE = (
     r"(?:Th(?:e|is) (?:sub-?)?agent (?:should|will|would|may|might)"
     r"|I (?:will|am|would)|You (?:might|could|may want to)"
     r"|It would be (?:good|nice)|Maybe|Perhaps)\b"
@@ -123,7 +122,7 @@ def bare_rule(prompt: Prompt, _: Entry) -> Faults:
         after = prompt.prose[word.end() : word.end() + 600]
         start = re.split(rf"[.!?]\s|{next_item}", before)[-1]
         item = re.split(rf"{next_item}|MUST\b|NEVER\b", after, maxsplit=1)[0]
-        if not _REASON.search(" ".join([start, *re.split(r"[.!?]\s", item)[:2]])):
+        if not re.search(_REASON, " ".join([start, *re.split(r"[.!?]\s", item)[:2]])):
             message = f"this {word[0]} gives no reason"
             yield Fault(prompt.where(*word.span()), message, "add the why: `..., because ...`")
 
@@ -141,7 +140,7 @@ def not_imperative(prompt: Prompt, _: Entry) -> Faults:
         Read the diff.
         $ mdagents review .
     """
-    for match in _DESCRIPTIVE.finditer(prompt.prose):
+    for match in re.finditer(_DESCRIPTIVE, prompt.prose):
         if not match.start() or prompt.prose.endswith(("\n", ". ", "! "), 0, match.start()):
             message = f"{code(match[0])} is not an instruction"
             remedy = "start with the verb: `Read the diff.`"

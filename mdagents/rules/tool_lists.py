@@ -87,9 +87,9 @@ def unknown_tool(agent: Agent, entry: Entry) -> Faults:
     """
     if any(problem.kind in ("ambiguous-tool", "negated-tool") for problem in entry.problems):
         return
-    strangers = []
+    strangers, known_tools = [], entry.source.settings.known_tools
     for word in unusual(agent.tools):
-        if _is_known(word, entry):
+        if is_known(word, known_tools):
             continue
         if guess := intended(name := name_of(word), _CURRENT_NAMES):
             message = f"{with_code_points(name)} is not a tool"

@@ -25,8 +25,9 @@ def _old_names(agent: Agent, table: dict[str, str]) -> Iterator[tuple[str, str, 
     """Each listed name that is in the table, after its field, and before that field's entries."""
     for field in LISTS:
         words = getattr(agent, field) or []
-        names = [name_of(word) for word in words if word not in host.TOOLS]
-        yield from ((field, name, words) for name in dict.fromkeys(names) if name in table)
+        names = map(name_of, words) if "(" in "".join(words) else words
+        for name in dict.fromkeys(filter(table.__contains__, names)):
+            yield field, name, words
 
 
 def _has_brackets(_: object, entry: Entry) -> bool:
