@@ -81,7 +81,7 @@ def _with(scan: Scan, find: Finder, about_callers: Iterable[Finding]) -> Scan:
 
 def _has_deny_rules(definition: Definition) -> bool:
     agent = definition.agent
-    return bool(agent and (agent.permissions or agent.hooks) and agent.capabilities.denials)
+    return bool(agent and (agent.permissions or (agent.hooks and agent.capabilities.denials)))
 
 
 def has_denials_to_check(definition: Definition) -> bool:

@@ -38,26 +38,35 @@ def test_main_job_runs_in_a_fresh_environment(origin):
     assert list(Path("fresh").glob("lib/*/site-packages/mdagents/py.typed"))
 
 
-def test_service_shipped_by_the_manuals_recipe_keeps_its_policy():
-    (recipe,) = re.findall(r"(?s)```py\n(.*?)```", (ROOT / "docs/api.md").read_text())
-    backend = '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"'
-    write("source/pyproject.toml", f'[project]\nname = "app"\nversion = "1"\n{backend}')
-    write("source/app/__init__.py", recipe)
-    write("source/app/agents/mdagents.toml", 'policy.tools = ["Read"]')
-    write("source/app/agents/reviewer.md", agent("tools: Read"))
-    install(sys.executable, "-m", "build", "--wheel", "--outdir", "dist", "source")
-    target = Path("consumer/.venv/site-packages").absolute()
-    install(sys.executable, "-m", "pip", "install", "--target", target, *Path("dist").glob("*.whl"))
-    write("consumer/pyproject.toml", "[tool.mdagents.policy]\ntools = []")
+def follow(guide):
+    """Save each block that comes after a path, run each shell block, and return what they print."""
+    page, steps = (ROOT / "docs" / guide).read_text(), ["set -e"]
+    for path, language, text in re.findall(r"(?ms)(?:^`(\S+)`:\n\n)?^```(\w+)\n(.*?)^```", page):
+        save = f"mkdir -p $(dirname {path})\ncat > {path} <<'SAVED'\n{text}SAVED"
+        steps.append(text if language == "sh" else save)
+    pip_settings = {"XDG_CONFIG_HOME": f"{INSTALLING['HOME']}/.config"}
+    environment = INSTALLING | pip_settings | {"HOME": str(Path.home()), "MDAGENTS": str(ROOT)}
+    command = ["bash", "-c", "\n".join(steps)]
+    return subprocess.check_output(command, env=environment, text=True)
 
-    def start():
-        command = [sys.executable, "-c", "import app; print(*app.options.agents)"]
-        environment = {**os.environ, "PYTHONPATH": str(target)}
-        return subprocess.run(command, cwd="consumer", env=environment, capture_output=True)
 
-    assert start().stdout == b"reviewer\n"
-    write(target / "app/agents/reviewer.md", agent("tools: Bash"))
-    assert b"policy-tools" in start().stderr
+def test_service_of_the_guide_ships_and_keeps_its_policy():
+    printed = follow("guide-service.md")
+    assert ("2 passed" in printed, printed.splitlines()[-1]) == (True, "['support']")
+    write("pyproject.toml", "[tool.mdagents.policy]\ntools = []")
+    start = ["shipped/bin/python", "-I", "-c", "import desk; desk.watch_agents()"]
+    assert subprocess.run(start).returncode == 0
+    (agents,) = Path("shipped").glob("lib/*/site-packages/desk/agents")
+    write(agents / "more.md", agent("tools: Write", "model: haiku"))
+    assert b"policy-tools" in subprocess.run(start, capture_output=True).stderr
+
+
+def test_repository_of_the_guide_is_checked_and_shows_a_gain():
+    repository()
+    git("config", "user.name", "test")
+    git("config", "user.email", "test@example.invalid")
+    assert "+ tools: Bash" in follow("guide-repository.md")
+    assert git("log", "-1", "--format=%s") == "Check the agents\n"
 
 
 def test_pre_commit_gives_cis_verdict_whatever_is_staged():

@@ -33,7 +33,7 @@ def _choice(*choices: str) -> dict[str, Any]:
 
 
 _SETTINGS: Flags = {
-    "--app": _value("APP", "whose data folder (default: mdagents)", default="mdagents"),
+    "--app": _value("APP", "the application whose data folder to read", default="mdagents"),
     "--config": _values("FILE|TOML", "settings on top of those found"),
     "--isolated": _switch("read no settings but --config"),
 }
@@ -96,7 +96,10 @@ _INIT = {"folder": _value("DIR", "default: the root of this repository", nargs="
 _RULES = {"id": _value("ID", nargs="?"), "--format": _choice("text", "json", "markdown")}
 _SCHEMA: Flags = {
     "name": {
-        "choices": ("frontmatter", "part", "settings", "pyproject", "holodeck", "task", "result")
+        "choices": ("frontmatter", "part", "settings", "pyproject", "result", "holodeck", "task"),
+        "metavar": "NAME",
+        "help": "frontmatter, part, settings, pyproject or result; the manual has two more, "
+        "for other systems' formats",
     }
 }
 
@@ -119,9 +122,9 @@ COMMANDS = {
     "init": Command(_INIT, "accept the harmless keys that a repository uses", "."),
     "review": Command(_REPORT, "give authoring advice, with no verdict", "team/"),
     "run": Command(_RUN, "call one agent and print its result", "reviewer 'Review src/cart.py'"),
-    "plan": Command(_PLAN, "print a task envelope; runs nothing", "reviewer 'Review the cart'"),
     "rules": Command(_RULES, "list the rules, or explain one", "unknown-key"),
     "schema": Command(_SCHEMA, "print a JSON Schema for editors", "frontmatter > agent.json"),
+    "plan": Command(_PLAN, "describe a task for another system to run", "reviewer 'Review it'"),
 }
 
 

@@ -27,7 +27,7 @@ _ASKS_FOR_PROSE = (
 
 @REVIEW.rule(NOTE)
 def description_shape(prompt: Prompt, entry: Entry) -> Faults:
-    """In the workshop dialect, the description is not one declarative sentence.
+    """For the app workshop, the description is not one declarative sentence.
 
     Fails:
         ==> team/team.links.md <==
@@ -52,7 +52,7 @@ def description_shape(prompt: Prompt, entry: Entry) -> Faults:
 
 @REVIEW.rule(NOTE, gate="scope")
 def prose_output(prompt: Prompt, entry: Entry) -> Faults:
-    """In the workshop dialect, the prompt asks for prose, which a parent cannot branch on.
+    """For the app workshop, the prompt asks for prose, which a parent cannot branch on.
 
     Fails:
         ==> team/team.links.md <==
@@ -81,7 +81,7 @@ def prose_output(prompt: Prompt, entry: Entry) -> Faults:
 
 @REVIEW.rule(NOTE, gate="name")
 def no_namespace(_: Prompt, entry: Entry) -> Faults:
-    """In the workshop dialect, a name has no namespace, and may collide with someone else's.
+    """For the app workshop, a name has no namespace, and may collide with someone else's.
 
     Fails:
         ==> team/links.md <==

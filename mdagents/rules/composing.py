@@ -264,8 +264,12 @@ def misplaced_variable(_: Agent, entry: Entry) -> Faults:
         variables: {tenant: null}
         description: Reviews for {{ tenant }}.
     """
-    for field in HANDED_OVER:
-        if field not in ("description", "prompt") and (names := list(_variables_in(entry, field))):
+    for field in entry.fields:
+        if (
+            field in HANDED_OVER
+            and field not in ("description", "prompt")
+            and (names := list(_variables_in(entry, field)))
+        ):
             remedy = "write the value itself, or set this field in a `transform`"
             yield Fault(at_value(field), f"{listed(names)} is not replaced in `{field}`", remedy)
 

@@ -96,7 +96,7 @@ def replaces_built_in(_: Agent, entry: Entry) -> Faults:
 
 @AGENT.rule(BLOCKING, field="name", when=_is_unusual, gate="name")
 def reserved_name(_: Agent, entry: Entry) -> Faults:
-    """A name is in the `reserved-names` setting, or is one of workshop's built-in tools.
+    """A name is in the `reserved-names` setting, or is a tool of the app whose folder it is in.
 
     Fails:
         name: deploy
