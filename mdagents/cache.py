@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mdagents import pipeline
 from mdagents.definitions import Reading, Source
 from mdagents.options import Options
-from mdagents.parsing import disk
+from mdagents.parsing import disk, unsaved
 from mdagents.ranking import Inventory
 from mdagents.settings.layers import SettingsFinder
 
@@ -24,20 +24,35 @@ class _Cached(NamedTuple):
     source: Source
     # The file and its prompt files, each as it was just before it was read.
     stamps: dict[str, object]
+    # In an editor, the same files by their real paths, each with any unsaved text that it had.
+    texts: dict[str, bytes | None]
     reading: Reading
 
     def is_current(self, touched: Collection[str]) -> bool:
+        if self.texts and any(unsaved.files().get(real) != was for real, was in self.texts.items()):
+            return False
         return all(path not in touched and _stamp(path) == was for path, was in self.stamps.items())
 
 
 def _read(path: str, source: Source) -> _Cached:
-    stamps = {}
+    stamps, texts = {}, {}
 
     def read_bytes(path: str, limit: int) -> bytes:
         stamps[path] = _stamp(path)
+        if files := unsaved.files():
+            real = os.path.realpath(path)
+            texts[real] = files.get(real)
         return disk.read_bytes(path, limit)
 
-    return _Cached(source, stamps, pipeline.read_file(path, source, read_bytes))
+    return _Cached(source, stamps, texts, pipeline.read_file(path, source, read_bytes))
+
+
+def _current(
+    cached: _Cached | None, path: str, source: Source, touched: Collection[str] = ()
+) -> _Cached:
+    if cached is None or cached.source != source or not cached.is_current(touched):
+        return _read(path, source)
+    return cached
 
 
 class Cache:
@@ -51,13 +66,16 @@ class Cache:
         earlier, self._files = self._files, {}
 
         def read(path: str, source: Source) -> Reading:
-            cached = earlier.get(key := (source.root, path, source.is_base))
-            if cached is None or cached.source != source or not cached.is_current(touched):
-                cached = _read(path, source)
-            self._files[key] = cached
+            key = source.root, path, source.is_base
+            cached = self._files[key] = _current(earlier.get(key), path, source, touched)
             return cached.reading
 
         return pipeline.read_all(options, finder, read)
+
+    def read(self, path: str, source: Source) -> Reading:
+        key = source.root, path, source.is_base
+        cached = self._files[key] = _current(self._files.get(key), path, source)
+        return cached.reading
 
     def read_again(self, path: str, source: Source) -> Reading:
         cached = self._files[source.root, path, False] = _read(path, source)

@@ -12,7 +12,7 @@ from mdagents.discovery.ignoring import exclusion
 from mdagents.discovery.manifests import Manifest
 from mdagents.discovery.walk import File, Listing, walk
 from mdagents.options import Options
-from mdagents.parsing import disk
+from mdagents.parsing import disk, unsaved
 from mdagents.parsing.document import Document
 from mdagents.parsing.parsed import Problem
 from mdagents.settings.layers import SettingsFinder
@@ -62,7 +62,7 @@ def is_there(path: Path | str) -> bool:
     try:
         os.lstat(path)
     except OSError as error:
-        return isinstance(error, PermissionError)
+        return isinstance(error, PermissionError) or unsaved.makes(str(path))
     return True
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mdagents.model import LimitError, limits
+from mdagents.parsing import unsaved
 from mdagents.parsing.files import read_problem
 from mdagents.parsing.parsed import Problem
 
@@ -70,5 +71,6 @@ def walk(root: str, enters: Callable[[File], bool] | None = None) -> Listing:
             if not isinstance(error, FileNotFoundError) or os.path.islink(folder):
                 found.problems.append(read_problem(folder, error))
         waiting += sorted(filter(enters, below), reverse=True)
+    found.files.extend(File(*each) for each in unsaved.new_markdown(found.folders))
     found.files.sort()
     return found

@@ -6,11 +6,14 @@ import stat
 from collections.abc import Callable
 
 from mdagents.model import LimitError, limits
+from mdagents.parsing import unsaved
 
 ReadBytes = Callable[[str, int], bytes]
 
 
 def read_bytes(path: str, limit: int = limits.FILE_BYTES) -> bytes:
+    if (data := unsaved.bytes_of(path, limit)) is not None:
+        return data
     status = os.stat(path)
     if not stat.S_ISREG(status.st_mode):
         raise OSError(errno.EINVAL, "not a regular file")
