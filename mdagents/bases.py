@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 from mdagents import folders
@@ -12,8 +12,9 @@ from mdagents.definitions import Definition, Entry, Reading, Source, same_scope
 from mdagents.dialects import claude
 from mdagents.discovery.foreign import agents_folder_of
 from mdagents.discovery.walk import walk
+from mdagents.index import Index
 from mdagents.model import at_value, code, limits, shown
-from mdagents.model.spelling import similar
+from mdagents.parsing import unsaved
 from mdagents.parsing.parsed import Problem
 from mdagents.ranking import Inventory
 
@@ -36,48 +37,19 @@ def _folder_of(entry: Entry) -> str:
 class Bases:
     """The bases among the definitions and parts of one scan, as they are written."""
 
-    def __init__(self, inventory: Inventory, read: Read) -> None:
+    def __init__(self, inventory: Inventory, read: Read, index: Index | None = None) -> None:
         self._inventory, self._read = inventory, read
+        self._index = index or Index(inventory)
+        self._place = self._index.place
         self._real = cache(os.path.realpath)
         self._limit_around = cache(self._find_limit)
-        self._by_path = cache(self._read_base)
+        self._by_path = cache(self.read_base)
         self._beside = cache(self._read_beside)
-
-    @cached_property
-    def _places(self) -> dict[tuple[str, str], int]:
-        """Each scope's number, from the highest precedence down."""
-        sources = (source for source, _ in self._inventory.discovery.folders)
-        in_order = sorted(sources, key=lambda source: source.precedence)
-        scopes = dict.fromkeys((source.scope, source.root) for source in in_order)
-        return {scope: number for number, scope in enumerate(scopes)}
-
-    def _place(self, entry: Entry) -> int:
-        return self._places[entry.source.scope, entry.source.root]
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[Definition]]:
-        by_name: dict[str, list[Definition]] = {}
-        for definition in self._inventory.definitions:
-            by_name.setdefault(definition.entry.name, []).append(definition.as_written)
-        return by_name
-
-    @cached_property
-    def _broken(self) -> list[Definition]:
-        """Such a file may have lost its name, and a lower agent must not take its place."""
-        return [each for group in self._by_name.values() for each in group if each.blocked]
-
-    @cached_property
-    def _by_file(self) -> dict[str, Definition]:
-        """Those of Markdown files, by the real path."""
-        inventory = self._inventory
-        real = {f.path: f.resolved for _, files in inventory.discovery.folders for f in files}
-        known = (each.as_written for each in (*inventory.definitions, *inventory.parts))
-        return {real.get(d.entry.file, ""): d for d in known if d.entry.source.dialect.markdown}
 
     def _read_beside(self, source: Source) -> list[Definition]:
         """Where single files were named, the other agents in their folder can still be bases."""
-        root, read = Path(source.root), set(self._inventory.files)
-        named = (path for path in self._inventory.options.paths if str(path) in read)
+        root = Path(source.root)
+        named = (path for path in self._inventory.options.paths if self._index.lists(str(path)))
         if not source.dialect.markdown or not any(path.is_relative_to(root) for path in named):
             return []
         folder = agents_folder_of(os.path.join(root, ""), folders.repository_root(root) or root)
@@ -89,7 +61,7 @@ class Bases:
         plugin, place = heir.source.plugin, self._place(heir)
         names = [f"{plugin.name}:{name}", name] if plugin else [name]
         known = [each for each in self._beside(heir.source) if each.entry.name in names]
-        known += [each for spelling in names for each in self._by_name.get(spelling, ())]
+        known += [each.as_written for spelling in names for each in self._index.named(spelling)]
         lowest = place + 1 if heir.name in names else place
         reachable = [each for each in known if self._place(each.entry) >= lowest]
         if not reachable:
@@ -101,9 +73,9 @@ class Bases:
         if twin and twin.source.settings.on_collision == "error":
             detail = f"{code(name)} is in both {shown(first.entry.file)} and {shown(twin.file)}"
             raise _BaseError(_problem("broken-base", heir, index, detail, "rename one of the two"))
-        for broken in self._broken:
-            may_be_it = broken.agent is None or Path(broken.entry.file).stem == name
-            if may_be_it and lowest <= self._place(broken.entry) < self._place(first.entry):
+        # Such a file may have lost its name, and a lower agent must not take its place.
+        for broken in self._index.broken(range(lowest, self._place(first.entry))):
+            if broken.agent is None or Path(broken.entry.file).stem == name:
                 file = shown(broken.entry.file)
                 detail = f"{file} has errors, and may be the {code(name)} that is meant"
                 raise _BaseError(_problem("broken-base", heir, index, detail, "fix it"), broken)
@@ -112,14 +84,15 @@ class Bases:
     def _no_agent(self, name: str, heir: Entry, index: int, higher: Entry | None) -> Problem:
         detail = f"there is no agent {code(name)} in this scope or a lower one"
         remedy = "write an agent's name, a path that ends in `.md`, or `[a, b]` for several"
+        file = os.path.join(_folder_of(heir), f"{name}.md")
         if name in (heir.name, heir.own_name):
             detail = f"this {code(name)} shadows no other, so it has none to extend"
             remedy = "read the folder that has the other one as well, after this one"
         elif higher:
             remedy = f"the one in {shown(higher.file)} is in a higher scope; read its folder last"
-        elif os.path.isfile(os.path.join(_folder_of(heir), f"{name}.md")):
+        elif os.path.isfile(file) or unsaved.makes(file):
             remedy = f"for the file, write {code(f'{name}.md')}"
-        elif near := similar(name, self._by_name.keys() - {heir.name}):
+        elif near := [each for each in self._index.similar(name) if each != heir.name]:
             remedy = f"did you mean {code(near[0])}?"
         return _problem("missing-base", heir, index, detail, remedy)
 
@@ -132,7 +105,7 @@ class Bases:
         around = (each for each in given if Path(folder).is_relative_to(each))
         return Path(self._real(min(around, key=lambda each: len(each.parts))))
 
-    def _read_base(self, path: str, source: Source) -> Definition:
+    def read_base(self, path: str, source: Source) -> Definition:
         dialect = source.dialect if source.dialect.markdown else claude.DIALECT
         return self._read(path, source._replace(dialect=dialect, is_base=True)).parts[0]
 
@@ -147,8 +120,8 @@ class Bases:
             )
             raise _BaseError(_problem("base-outside", heir, index, detail, remedy))
         path = plain if self._real(plain) == real else real
-        base = self._by_file.get(real) or self._by_path(path, heir.source)
-        if not os.path.lexists(path):
+        base = self._index.at(real) or self._by_path(path, heir.source)
+        if not (os.path.lexists(path) or unsaved.makes(path)):
             detail = f"there is no file {shown(path)}"
             remedy = "write the path from this file's folder, with `/` between its parts"
             raise _BaseError(_problem("missing-base", heir, index, detail, remedy))
@@ -159,6 +132,12 @@ class Bases:
             detail, remedy = f"there is no base {code(written)}", "remove the invisible character"
             raise _BaseError(_problem("missing-base", heir, index, detail, remedy))
         return (self._at_path if written.endswith(".md") else self._named)(written, heir, index)
+
+    def meant_by(self, written: str, heir: Entry) -> Definition | None:
+        try:
+            return self.find(written, heir, 0)
+        except _BaseError:
+            return None
 
     def _identity(self, entry: Entry) -> object:
         return self._real(entry.file) if os.path.isabs(entry.file) else entry.file, entry.path

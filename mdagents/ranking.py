@@ -54,9 +54,16 @@ def _in_order(rivals: list[Definition], incumbents: Container[str]) -> list[Defi
     return [each for group in scopes.values() for each in _within_scope(group, incumbents)]
 
 
-def checker_among(ranking: Ranking) -> Callable[[Definition], Definition]:
+def ranked(rivals: list[Definition]) -> list[Definition]:
+    """The definitions of one name, with the one that holds it first."""
+    return _in_order(rivals, ())
+
+
+def checker_among(
+    ranking: Ranking, spellings: dict[str, str] | None = None
+) -> Callable[[Definition], Definition]:
     """What adds to a definition the findings that depend on the others."""
-    names = Names(ranking, spellings={name.lower(): name for name in reversed(ranking)})
+    names = Names(ranking, spellings or {name.lower(): name for name in reversed(ranking)})
     return lambda each: each.with_findings(within_limit(CATALOG.run(names, each.entry), each.entry))
 
 

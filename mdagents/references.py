@@ -1,7 +1,7 @@
 """Checking what agents name, and what names them, against their surroundings."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -27,19 +27,18 @@ from mdagents.rules.registry import (
 Finder = Callable[[Source], OnDisk | None]
 
 
-def _by_place(scan: Scan) -> Finder:
+def by_place(names: Collection[str], files: Neighbours) -> Finder:
     """The surroundings of the project or plugin that a source is in, if it is in one."""
-    files = Neighbours()
 
     @cache
     def at(root: str, is_plugin: bool) -> OnDisk | None:
         folder = Path(root)
         if is_plugin:
-            return of_plugin(folder.parent, files, scan.ranking)
+            return of_plugin(folder.parent, files, names)
         is_shared = folder in (folders.user_folder(), folders.managed_folder())
         if folder.parts[-2:] != (".claude", "agents") or is_shared:
             return None
-        return of_project(folder.parents[1], files, scan.ranking)
+        return of_project(folder.parents[1], files, names)
 
     return lambda source: at(source.root, bool(source.plugin)) if source.hosted else None
 
@@ -62,6 +61,10 @@ def _with_scripts(definition: Definition, find: Finder) -> Definition:
     )
 
 
+def checked_where_it_is(definition: Definition, find: Finder) -> Definition:
+    return _with_scripts(_checked(definition, find, DENIAL, SURROUNDINGS), find)
+
+
 def _calls(around: OnDisk, settings: Settings) -> Iterator[Finding]:
     yield from run_on_problems(unreadable_in(around), settings)
     for call in calls_in(around):
@@ -72,7 +75,7 @@ def _calls(around: OnDisk, settings: Settings) -> Iterator[Finding]:
 def _with(scan: Scan, find: Finder, about_callers: Iterable[Finding]) -> Scan:
     """A shadowed definition never runs here, but it does where nothing shadows it."""
     ranking = {
-        name: [_with_scripts(_checked(each, find, DENIAL, SURROUNDINGS), find) for each in rivals]
+        name: [checked_where_it_is(each, find) for each in rivals]
         for name, rivals in scan.ranking.items()
     }
     findings = [*scan.inventory.findings, *dict.fromkeys(about_callers)]
@@ -102,7 +105,7 @@ def with_denials_checked(scan: Scan) -> Scan:
     """The checks that can block an agent. They read nothing unless one has such a denial."""
     if not (names := [n for n, rivals in scan.ranking.items() if has_denials_to_check(rivals[0])]):
         return scan
-    return _with_denials(scan, names, _by_place(scan))
+    return _with_denials(scan, names, by_place(scan.ranking, Neighbours()))
 
 
 def with_deny_rules_checked(scan: Scan) -> Scan:
@@ -116,7 +119,7 @@ def with_deny_rules_checked(scan: Scan) -> Scan:
 
 def checked_in_place(scan: Scan) -> Scan:
     """With the findings about each project and plugin that agents were read from."""
-    find, discovery = _by_place(scan), scan.inventory.discovery
+    find, discovery = by_place(scan.ranking, Neighbours()), scan.inventory.discovery
     # Where only some files were named, the project's other files are not asked about.
     whole = {*discovery.searched, *(os.path.join(path, "agents") for path in discovery.searched)}
     sources = {source.root: source for source, _ in reversed(discovery.folders)}
