@@ -12,6 +12,7 @@ from mdagents.discovery.manifests import MARKETPLACE, Manifest
 from mdagents.discovery.projects import AGENTS, near_misses, project, unread_folder
 from mdagents.discovery.search import Found, Looked, Search, is_there, listed
 from mdagents.discovery.walk import File, Listing, walk
+from mdagents.parsing import unsaved
 from mdagents.parsing.document import Document
 from mdagents.parsing.parsed import Problem
 
@@ -73,7 +74,7 @@ def _loose_agents(
 ) -> Found:
     """The agents that belong to no project or plugin."""
     has_roots = bool(manifests) or any(is_there(Path(each, AGENTS)) for each in listing.marked)
-    is_repository, has_own = is_there(top / ".git"), os.path.isdir(top / "agents")
+    is_repository, has_own = is_there(top / ".git"), unsaved.is_folder(str(top / "agents"))
     if not (has_roots or is_repository or has_own) or not source.dialect.required:
         yield from listed(source, listing)
         return
@@ -109,7 +110,7 @@ def tree(top: Path, source: Source, search: Search) -> Found:
     marked = [top, *(Path(folder) for folder in sorted({*listing.marked} - {str(top)}))]
     manifests = _plugins(marked, search)
     taken = {path for each in manifests for path in (str(each.root / "agents"), *each.listed)}
-    taken_folders = tuple(os.path.join(path, "") for path in taken if os.path.isdir(path))
+    taken_folders = tuple(os.path.join(path, "") for path in taken if unsaved.is_folder(path))
     leaving = {file.path for file in listing.files if _leaves(file, top)}
 
     # The walk goes through skills and commands too, since a plugin may be kept among them.

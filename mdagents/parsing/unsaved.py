@@ -41,6 +41,11 @@ def makes(path: str) -> bool:
     return any(each == real or each.startswith(real + os.sep) for each in laid)
 
 
+def is_folder(path: str) -> bool:
+    """Now, or once the files are saved."""
+    return os.path.isdir(path) or (makes(path) and os.path.realpath(path) not in files())
+
+
 def new_markdown(folders: Collection[str]) -> Iterator[tuple[str, str]]:
     """The path and the real path of each file that saving would add to a walk of these folders."""
     new = [real for real in files() if real.endswith(".md") and not os.path.lexists(real)]
