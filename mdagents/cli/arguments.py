@@ -94,6 +94,7 @@ _DIFF = {
 }
 _INIT = {"folder": _value("DIR", "default: the root of this repository", nargs="?")}
 _RULES = {"id": _value("ID", nargs="?"), "--format": _choice("text", "json", "markdown")}
+_LSP = _SETTINGS | {"--stdio": _switch("talk over standard input and output, as it always does")}
 _SCHEMA: Flags = {"name": {"choices": ("frontmatter", "holodeck", "task", "result")}}
 
 
@@ -117,6 +118,7 @@ COMMANDS = {
     "run": Command(_RUN, "call one agent and print its result", "reviewer 'Review src/cart.py'"),
     "plan": Command(_PLAN, "print a task envelope; runs nothing", "reviewer 'Review the cart'"),
     "rules": Command(_RULES, "list the rules, or explain one", "unknown-key"),
+    "lsp": Command(_LSP, "give an editor the findings as you type", "--stdio"),
     "schema": Command(_SCHEMA, "print a JSON Schema for editors", "frontmatter > agent.json"),
 }
 

@@ -1,0 +1,1 @@
+"""`mdagents lsp`: the findings of `validate` in an editor, on text that is not saved yet."""

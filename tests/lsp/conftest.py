@@ -1,0 +1,24 @@
+import pytest
+
+from support.editor import Editor
+
+
+@pytest.fixture
+def start(home):
+    """Starts servers. Each has to end without having reported an error of its own."""
+    started = []
+
+    def start(*flags, **options):
+        started.append(Editor(*flags, **options))
+        return started[-1]
+
+    yield start
+    for editor in started:
+        editor.quit()
+        assert editor.errors == []
+
+
+@pytest.fixture
+def editor(start, home):
+    (home / "work/.git").mkdir()
+    return start()
