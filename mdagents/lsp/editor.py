@@ -9,7 +9,7 @@ from pathlib import Path
 from mdagents.cache import Cache
 from mdagents.discovery.foreign import is_foreign_file
 from mdagents.lsp.buffers import Buffer
-from mdagents.lsp.targets import Target, glance, targets_for
+from mdagents.lsp.targets import Target, glance, is_map, targets_for
 from mdagents.lsp.verdicts import Verdicts
 from mdagents.options import Options
 from mdagents.parsing import unsaved
@@ -38,8 +38,8 @@ class Editor:
     def _home_of(
         self, buffer: Buffer, before: Target | None, caches: dict[Target, Cache]
     ) -> Target | None:
-        # A map that is half typed no longer looks like one.
-        alone = [before] if before and before.path.name == Path(buffer.path).name else []
+        was_map = before and is_map(str(before.path))
+        alone = [before._replace(is_certain=True)] if before and was_map else []
         for target in chain(targets_for(Path(buffer.path), self.workspace, self._options), alone):
             with self._inside(target):
                 if target not in self._scans:

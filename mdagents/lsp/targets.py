@@ -14,22 +14,26 @@ from mdagents.discovery.walk import walk
 from mdagents.options import Options
 from mdagents.settings.layers import SettingsFinder
 
-_MAPS = (".yaml", ".yml", ".json")
-
 
 class Target(NamedTuple):
     """`mdagents validate path`, run in `cwd`."""
 
     path: Path
     cwd: Path
+    # For a file that was a map of agents. Half typed, it would be taken for another tool's.
+    is_certain: bool = False
 
     def options(self, given: Options) -> Options:
-        return given._replace(paths=[self.path], cwd=self.cwd)
+        return given._replace(paths=[self.path], cwd=self.cwd, nested=not self.is_certain)
+
+
+def is_map(path: str) -> bool:
+    return path.lower().endswith((".yaml", ".yml", ".json"))
 
 
 def glance(path: str) -> bool:
     """Whether the file by itself seems to hold an agent."""
-    if path.lower().endswith(_MAPS):
+    if is_map(path):
         return foreign.may_be_a_map(path)
     return path.endswith(".md") and foreign.looks_like_an_agent(path)
 
