@@ -169,7 +169,7 @@ def main(scratch):
         ),
         "editing": (
             "In an editor, ms",
-            lambda: each(editing.keystrokes, real(20, 200, 2000) or generated(20, 200, 2000)),
+            lambda: each(editing.keystrokes, real(20, 2000, 20000) or generated(20, 2000, 20000)),
         ),
         "composed": (
             "With bases",

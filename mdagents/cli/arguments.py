@@ -94,6 +94,7 @@ _DIFF = {
 }
 _INIT = {"folder": _value("DIR", "default: the root of this repository", nargs="?")}
 _RULES = {"id": _value("ID", nargs="?"), "--format": _choice("text", "json", "markdown")}
+_LSP = _SETTINGS | {"--stdio": _switch("talk over standard input and output, as it always does")}
 _SCHEMA: Flags = {
     "name": {
         "choices": ("frontmatter", "part", "settings", "pyproject", "result", "holodeck", "task"),
@@ -123,6 +124,7 @@ COMMANDS = {
     "review": Command(_REPORT, "give authoring advice, with no verdict", "team/"),
     "run": Command(_RUN, "call one agent and print its result", "reviewer 'Review src/cart.py'"),
     "rules": Command(_RULES, "list the rules, or explain one", "unknown-key"),
+    "lsp": Command(_LSP, "give an editor the findings as you type", "--stdio"),
     "schema": Command(_SCHEMA, "print a JSON Schema for editors", "frontmatter > agent.json"),
     "plan": Command(_PLAN, "describe a task for another system to run", "reviewer 'Review it'"),
 }
