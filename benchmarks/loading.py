@@ -12,13 +12,13 @@ from pathlib import Path
 import frontmatter
 import pydantic
 from timing import race
-from yaml12 import parse_yaml
+from yaml import YAMLError
 
 import mdagents
 from mdagents.discovery.walk import walk
 from mdagents.handover import WholeDefinition
 from mdagents.model import spelling
-from mdagents.parsing import disk
+from mdagents.parsing import disk, nodes
 from mdagents.rules import misplaced_fields
 
 load_agents = mdagents.load_agents
@@ -49,8 +49,8 @@ def without_checks(folder):
     agents = {}
     for file, _ in walk(str(folder)).files:
         head, _, body = disk.decode(disk.read_bytes(file)).partition("\n---")
-        with suppress(ValueError, TypeError):
-            agent = HandWritten(**parse_yaml(head), prompt=body.strip())
+        with suppress(YAMLError, ValueError, TypeError):
+            agent = HandWritten(**nodes.Builder().build(nodes.compose(head)), prompt=body.strip())
             agents[agent.name] = WholeDefinition(agent.description, agent.prompt, agent.tools)
     return agents
 

@@ -53,8 +53,7 @@ def read_file(path: str, source: Source, read_bytes: disk.ReadBytes = disk.read_
             written.append(check(each, file))
         else:
             findings += run_on_problems([each], source.settings)
-    if not file.is_simple:
-        file.document.forget_nodes()
+    file.document.forget_nodes()
     if findings and any(finding.blocking for finding in findings):
         # A fault of the file may have cost any of its agents a restriction.
         written = [definition._replace(blocked=True) for definition in written]

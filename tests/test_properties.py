@@ -1,13 +1,11 @@
 """Seeded, so that a failure always comes back."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from mdagents.model import host
-from mdagents.parsing import nodes
 from mdagents.parsing.quoting import block_or_quote, quote
-from mdagents.parsing.simple import simple_data
 from support.files import CASES, FIXTURES, GUARD, agent
 from support.in_memory import definitions, hold_invariants
 
@@ -94,30 +92,3 @@ def test_no_one_character_slip_gives_more_tools_without_blocking(text, dialect):
         if not read or not (read[0].blocked or allowed.issuperset(read[0].agent.effective_tools())):
             escapes.append(slipped)
     assert escapes == []
-
-
-_PIECES = [
-    *"ab :,-?'\"\\[]{}|>%@`*~.=<é😀\xa0",
-    "null",
-    "True",
-    "0x1F",
-    "1e3",
-    ".inf",
-    "\\n",
-    "\\u00e9",
-    "\\ud83d",
-    "---",
-    "<<",
-]
-_LINE = st.lists(st.sampled_from(_PIECES), max_size=6).map("".join)
-_VALUE = st.builds(str.format, st.sampled_from(["{}", "a{}", '"a{}"', "'a{}'"]), _LINE)
-
-
-@settings(max_examples=2000)
-@given(
-    st.lists(st.tuples(st.sampled_from(["a", "b", "a b", "null"]), _VALUE), min_size=1, max_size=2)
-)
-def test_both_yaml_parsers_agree_on_simple_frontmatter(pairs):
-    yaml = "---\n" + "".join(f"{key}: {value}\n" for key, value in pairs)
-    if (data := simple_data(yaml)) is not None:
-        assert nodes.Builder().build(nodes.compose(yaml)) == data

@@ -162,7 +162,7 @@ def test_command_prints_a_valid_schema(cli, name):
 
 
 def test_command_offers_every_schema():
-    assert COMMANDS["schema"].flags["name"]["choices"] == tuple(SCHEMAS)
+    assert set(COMMANDS["schema"].flags["name"]["choices"]) == set(SCHEMAS)
 
 
 @pytest.mark.parametrize("name", FOR_WRITING)

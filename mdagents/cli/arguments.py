@@ -33,15 +33,17 @@ def _choice(*choices: str) -> dict[str, Any]:
 
 
 _SETTINGS: Flags = {
-    "--app": _value("APP", "the application whose data folder to read", default="mdagents"),
+    "--app": _value("APP", "read the agents in this application's data folder", default="mdagents"),
     "--config": _values("FILE|TOML", "settings on top of those found"),
     "--isolated": _switch("read no settings but --config"),
 }
 _SOURCES = {
-    "--scope": _values("SCOPE", "read only these: %(choices)s", dest="scopes", choices=SCOPES),
+    "--scope": _values(
+        "SCOPE", "read only these standard folders: %(choices)s", dest="scopes", choices=SCOPES
+    ),
     "--add-dir": _values("DIR", "one more project root", dest="add_dirs"),
     "--plugin": _values("DIR", "a plugin's folder", dest="plugins"),
-    "--dialect": _value("NAME", "how to read the paths given, such as data"),
+    "--dialect": _value("NAME", "how the files given are written: claude, plugin, data, map"),
     "--var": _values("NAME=VALUE", "a variable's value", dest="variables"),
     **_SETTINGS,
 }
@@ -99,8 +101,8 @@ _SCHEMA: Flags = {
     "name": {
         "choices": ("frontmatter", "part", "settings", "pyproject", "result", "holodeck", "task"),
         "metavar": "NAME",
-        "help": "frontmatter, part, settings, pyproject or result; the manual has two more, "
-        "for other systems' formats",
+        "help": "frontmatter, part, settings, pyproject or result; two more are in "
+        "docs/other-systems.md",
     }
 }
 

@@ -1,5 +1,6 @@
 """The fixes of `validate --fix`, as code actions."""
 
+import re
 from collections.abc import Iterator
 
 from lsprotocol.types import CodeAction, CodeActionKind, Range, WorkspaceEdit
@@ -20,8 +21,11 @@ def _edit(buffer: Buffer, after: bytes) -> WorkspaceEdit:
 
 def _title(finding: Finding) -> str:
     assert finding.fix
-    text = finding.fix.text.strip()
-    title = f"Fix {finding.rule}: {f'write {code(text)}' if text else 'remove it'}"
+    text = finding.fix.text
+    if not text or re.fullmatch(r"[\w: ]*\w\n?", text):
+        title = f"Fix {finding.rule}: {f'write {code(text.strip())}' if text else 'remove it'}"
+    else:
+        title = f"Fix {finding.rule}: {finding.help.partition(';')[0]}"
     return f"{title} (unsafe: changes what the agent can do)" if finding.fix.unsafe else title
 
 

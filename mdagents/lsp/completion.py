@@ -1,5 +1,6 @@
 """What can be typed at the cursor."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -11,9 +12,11 @@ from mdagents.lsp.cursor import Cursor, field_rows
 from mdagents.lsp.verdicts import Verdicts
 from mdagents.model import host
 from mdagents.model.fields import OUR_FIELDS, Fields
+from mdagents.parsing.quoting import quote
 
 TRIGGERS = [" ", ",", "[", "(", "/"]
 _WORD = r"[\w./:*-]"
+_BASE = r"""[^,\[\]"'\0]"""
 _CHOICES = {"model": ("inherit", *host.MODEL_ALIASES), "effort": host.EFFORTS, "color": host.COLORS}
 _INNER_KEYS: dict[tuple[str, ...], tuple[str, ...]] = {
     ("hooks",): host.HOOK_EVENTS,
@@ -31,19 +34,19 @@ def _in_type(annotation: object) -> Iterator[str]:
 
 
 def _agents(scan: Verdicts, cursor: Cursor) -> set[str]:
-    around = scan.surroundings(cursor.source)
-    return {*(around.agents if around else scan.index.names()), *host.BUILT_IN_AGENTS}
+    return {*scan.surroundings(cursor.source).agents, *host.BUILT_IN_AGENTS}
 
 
 def _servers(scan: Verdicts, cursor: Cursor) -> list[str]:
-    around = scan.surroundings(cursor.source)
-    return list(around.servers) if around else []
+    return list(scan.surroundings(cursor.source).servers)
 
 
 def _skills(scan: Verdicts, cursor: Cursor) -> set[str]:
-    around = scan.surroundings(cursor.source)
-    shown = (each for each in (around.skills if around else ()) if not each.is_hidden_from_model)
-    return {*(skill.names[0] for skill in shown), *host.BUNDLED_SKILLS}
+    skills = scan.surroundings(cursor.source).skills
+    return {
+        *(each.names[0] for each in skills if not each.is_hidden_from_model),
+        *host.BUNDLED_SKILLS,
+    }
 
 
 def _tools(scan: Verdicts, cursor: Cursor) -> Iterable[str]:
@@ -64,6 +67,10 @@ def _bases(scan: Verdicts, cursor: Cursor) -> Iterator[str]:
         if listed.reading.parts and real != cursor.buffer.real:
             path = os.path.relpath(listed.path, folder).replace(os.sep, "/")
             yield path if path.startswith("../") else f"./{path}"
+    typed, slash, _ = cursor.line[cursor.around(_BASE)[0] : cursor.column].rpartition("/")
+    for name in glob.glob("*.md", root_dir=os.path.join(folder, typed)) if slash else ():
+        if os.path.realpath(os.path.join(folder, typed, name)) != cursor.buffer.real:
+            yield f"{typed}/{name}"
 
 
 def _values(scan: Verdicts, cursor: Cursor) -> Iterable[str]:
@@ -101,6 +108,10 @@ def _keys(cursor: Cursor) -> dict[str, str | None]:
     }
 
 
+def _item(path: str) -> str:
+    return path if re.fullmatch(r"[\w./ :-]*+", path) and ": " not in path else quote(path)
+
+
 def completions(scan: Verdicts, cursor: Cursor) -> list[CompletionItem]:
     if cursor.buffer.path.lower().endswith(".json"):
         return []
@@ -115,13 +126,17 @@ def completions(scan: Verdicts, cursor: Cursor) -> list[CompletionItem]:
             )
             for key, meaning in keys.items()
         ]
-    start, end = cursor.around(_WORD)
+    is_base = cursor.keys == ("extends",)
+    start, end = cursor.around(_BASE if is_base else _WORD)
+    needs_quotes = is_base and not cursor.line[:start].endswith(("'", '"'))
     space = " " if cursor.line[:start].endswith((":", "-")) else ""
     return [
         CompletionItem(
             value,
             kind=CompletionItemKind.Value,
-            text_edit=TextEdit(cursor.range(start, end), space + value),
+            text_edit=TextEdit(
+                cursor.range(start, end), space + (_item(value) if needs_quotes else value)
+            ),
         )
         for value in sorted(set(_values(scan, cursor)))
         if value.isprintable()

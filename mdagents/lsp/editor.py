@@ -83,7 +83,9 @@ class Editor:
     def scan_of(self, buffer: Buffer) -> Iterator[Verdicts | None]:
         """A base that no scan lists belongs to the first that extends it."""
         readers = (target for target, scan in self._scans.items() if scan.reads(buffer.real))
-        if target := self._homes.get(buffer.uri) or next(readers, None):
+        # A link and its target can both be open. Positions fit only the one that was typed in last.
+        is_read = self._bytes.get(buffer.real) == buffer.text.encode()
+        if is_read and (target := self._homes.get(buffer.uri) or next(readers, None)):
             with self._inside(target):
                 yield self._scans[target]
         else:

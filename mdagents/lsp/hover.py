@@ -16,7 +16,7 @@ from mdagents.ranking import Scan
 
 _STATUS = {
     "active": "loads",
-    "untrusted": "is refused until its project is trusted",
+    "untrusted": "is refused until its project is trusted, as in Claude Code's dialog",
     "unfilled": "loads once its variables have values",
     "disabled": "is switched off",
     "broken": "does not load",

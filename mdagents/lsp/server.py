@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import sys
 import time
 from collections.abc import Callable, Generator
 from dataclasses import replace
@@ -211,5 +212,6 @@ def serve(options: Options) -> int:
     server = Server(options)
     for method, handler in _HANDLERS.items():
         server.feature(method, _OPTIONS.get(method))(handler)
-    server.start_io()
+    # pygls closes its output at the end, and the command still has to flush its own.
+    server.start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
     return 0 if server.was_shut_down else 1

@@ -12,6 +12,7 @@ from mdagents.discovery.ignoring import exclusion
 from mdagents.discovery.scopes import discover
 from mdagents.discovery.walk import walk
 from mdagents.options import Options
+from mdagents.parsing.references import is_usual_page
 from mdagents.settings.layers import SettingsFinder
 
 
@@ -64,8 +65,13 @@ def _folder_of_agents(file: Path, top: Path, given: Options) -> Path | None:
         return Path(source.root)
     agents = foreign.agents_folder_of(str(file), top)
     folder = agents or str(file.parent)
-    beside = walk(folder, None if agents else lambda _: False).files
-    return Path(folder) if foreign.holds_agents(each.path for each in beside) else None
+    beside = [each.path for each in walk(folder, None if agents else lambda _: False).files]
+    if agents:
+        return Path(folder) if foreign.holds_agents(beside) else None
+    # A site's pages may have a `name` and a `description` too, but seldom half of them.
+    pages = [p for p in beside if not (is_usual_page(p) or os.path.basename(p).startswith("_"))]
+    count = sum(map(foreign.looks_like_an_agent, pages))
+    return Path(folder) if count and 2 * count >= len(pages) else None
 
 
 def targets_for(file: Path, workspace: Iterable[Path], given: Options) -> Iterator[Target]:

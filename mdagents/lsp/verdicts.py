@@ -17,7 +17,7 @@ from mdagents.cache import Cache
 from mdagents.checking import with_values
 from mdagents.definitions import Definition, Ranking, Reading, Source
 from mdagents.discovery.neighbours import Neighbours
-from mdagents.discovery.surroundings import OnDisk
+from mdagents.discovery.surroundings import OnDisk, of_project
 from mdagents.index import ALL_NAMES, Index, Question, about_file
 from mdagents.leftovers import plain_files_among_agents
 from mdagents.model import Finding, in_order
@@ -217,8 +217,10 @@ class Verdicts:
         source = self.listed[min(heirs)][0].source
         return [self.bases.read_base(real, source)]
 
-    def surroundings(self, source: Source) -> OnDisk | None:
-        return by_place(self.ranking(), self._neighbours)(source)
+    def surroundings(self, source: Source) -> OnDisk:
+        """An agent that is in no project or plugin is likely to run in the folder being edited."""
+        around = by_place(self.ranking(), self._neighbours)(source)
+        return around or of_project(self.inventory.options.cwd, self._neighbours, self.ranking())
 
     def _if_plain(self, real: str, listed: Listed) -> Iterator[Finding]:
         """One agent beside it and one heir stand for all."""

@@ -10,7 +10,6 @@ from mdagents.parsing.document import Document
 from mdagents.parsing.field_lines import has_field_lines
 from mdagents.parsing.nodes import check_size
 from mdagents.parsing.parsed import ParsedFile, Problem
-from mdagents.parsing.simple import simple_data
 
 
 def _may_be_misread(yaml: str, data: object) -> bool:
@@ -44,7 +43,7 @@ def _recovered(file: ParsedFile, *, is_valid: bool) -> ParsedFile:
     check_size(data)
     theirs = loose.host_reading(yaml, is_valid=is_valid, crlf=file.line_end != "\n")
     agrees = bool(theirs) and all(_same(theirs.get(key), data[key]) for key in FIELDS & data.keys())
-    return file._replace(loose=recovery.not_yaml, host_agrees=agrees)
+    return file._replace(loose=recovery.not_yaml, host_agrees=agrees, is_simple=False)
 
 
 def _with_data(file: ParsedFile) -> ParsedFile:
@@ -57,10 +56,11 @@ def _with_data(file: ParsedFile) -> ParsedFile:
     )
 
 
-def _from_nodes(file: ParsedFile, opening: int) -> ParsedFile:
+def _with_fields(file: ParsedFile, opening: int) -> ParsedFile:
     try:
         file = _with_data(file)
-        check_size(file.data)
+        if not file.is_simple:
+            check_size(file.data)
     except (LimitError, RecursionError) as error:
         return file._replace(data=None, problem=errors.yaml_problem(file.document, error))
     if file.problem or isinstance(file.data, dict):
@@ -88,16 +88,7 @@ def parse_markdown(path: str, text: str, line_end: str) -> ParsedFile:
     yaml = lead + text[opening + 3 : closing]
     document = Document(path, text[: len(text) - len(body)], yaml)
     problem = errors.merge_conflict(path, text) or errors.invisible_character(document)
-    data = None if problem else simple_data(yaml)
-    is_simple = data is not None and not _may_be_misread(yaml, data)
     file = ParsedFile(
-        document,
-        text,
-        data,
-        problem,
-        fences=(opening, closing),
-        body=body,
-        line_end=line_end,
-        is_simple=is_simple,
+        document, text, problem=problem, fences=(opening, closing), body=body, line_end=line_end
     )
-    return file if problem or is_simple else _from_nodes(file, opening)
+    return file if problem else _with_fields(file, opening)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from mdagents.model import TOP, KeyPath, Span, Where
+from mdagents.model import TOP, KeyPath, Span, Where, limits
 from mdagents.parsing.document import Document
 from mdagents.parsing.nodes import Builder, compose
 
@@ -26,6 +26,14 @@ class LooseText(NamedTuple):
     text: str
 
 
+def _is_simple(yaml: str, data: object) -> bool:
+    """Each key has one line of text, as in nine files of ten. No rule of syntax then applies."""
+    if type(data) is not dict or not len(data) == yaml.count("\n") - 1 < limits.NODES / 2:
+        return False
+    has_marks = "#" in yaml or "&" in yaml or "!" in yaml
+    return not has_marks and {*map(type, data.values())} == {str}
+
+
 class ParsedFile(NamedTuple):
     """`data` is a dict, or `None` if there is a `problem` or no frontmatter."""
 
@@ -44,7 +52,6 @@ class ParsedFile(NamedTuple):
     loose: Sequence[LooseText] = ()
     # Whether Claude Code reads the loose text as we do.
     host_agrees: bool = True
-    # Each key has one line of text.
     is_simple: bool = False
 
     def loaded(self) -> "ParsedFile":
@@ -56,4 +63,5 @@ class ParsedFile(NamedTuple):
             (path, Problem("duplicate-key", document, document.node_span(node), str(path[-1])))
             for path, node in builder.repeated
         ]
-        return self._replace(data=data, repeated_keys=repeated)
+        is_simple = bool(self.fences) and _is_simple(document.yaml, data)
+        return self._replace(data=data, repeated_keys=repeated, is_simple=is_simple)

@@ -13,7 +13,7 @@ from mdagents.model.keys import field_meant
 from mdagents.model.spelling import bare
 from mdagents.parsing.parsed import ParsedFile
 from mdagents.rules.registry import BLOCKING, FILE, Fault, Faults
-from mdagents.rules.syntax import has_nodes
+from mdagents.rules.syntax import is_not_simple
 
 _OTHER_COLONS = "：﹕︓꞉∶˸։׃፥ː"
 _COLON = f"[:{_OTHER_COLONS}]"
@@ -97,7 +97,7 @@ def _own_yaml(file: ParsedFile, entry: Entry) -> tuple[int, str]:
     return start, file.text[start:end]
 
 
-@FILE.rule(BLOCKING, when=has_nodes)
+@FILE.rule(BLOCKING, when=is_not_simple)
 def commented_tool(file: ParsedFile, entry: Entry) -> Faults:
     """In `disallowedTools` or a matcher, a `#` with no space after it hides a tool.
 

@@ -17,7 +17,7 @@ from mdagents.rules.registry import BLOCKING, ERROR, FILE, WARNING, Fault, Fault
 _FREE_TEXT = ("command", "prompt", "description", "initialPrompt")
 
 
-def has_nodes(file: ParsedFile, _: Entry) -> bool:
+def is_not_simple(file: ParsedFile, _: Entry) -> bool:
     return not file.is_simple
 
 
@@ -58,7 +58,7 @@ def _loose(loose: LooseText, consequence: str, *, makes_loadable: bool) -> Fault
     return Fault(loose.span, message, f"{remedy}; {consequence}", fix)
 
 
-@FILE.rule(WARNING, when=has_nodes)
+@FILE.rule(WARNING, when=is_not_simple)
 def loose_yaml(file: ParsedFile, _: Entry) -> Faults:
     """The frontmatter is not valid YAML, though Claude Code happens to read it as meant.
 
@@ -73,7 +73,7 @@ def loose_yaml(file: ParsedFile, _: Entry) -> Faults:
         yield _loose(loose, "only Claude Code's guesswork reads this", makes_loadable=False)
 
 
-@FILE.rule(ERROR, when=has_nodes)
+@FILE.rule(ERROR, when=is_not_simple)
 def misread_yaml(file: ParsedFile, _: Entry) -> Faults:
     """The meaning is plain, but Claude Code skips the file or reads something else.
 
@@ -89,7 +89,7 @@ def misread_yaml(file: ParsedFile, _: Entry) -> Faults:
         yield _loose(loose, "Claude Code skips this file or misreads it", makes_loadable=True)
 
 
-@FILE.rule(ERROR, when=has_nodes)
+@FILE.rule(ERROR, when=is_not_simple)
 def unindented_value(file: ParsedFile, _: Entry) -> Faults:
     """A quoted text or a list in brackets goes on at the margin, so Claude Code skips the file.
 
@@ -113,7 +113,7 @@ def unindented_value(file: ParsedFile, _: Entry) -> Faults:
             yield Fault((span[0] + margin.end(), span[1]), message, remedy, fix)
 
 
-@FILE.rule(ERROR, when=has_nodes)
+@FILE.rule(ERROR, when=is_not_simple)
 def unindented_block(file: ParsedFile, entry: Entry) -> Faults:
     """A block's `|` or `>` is level with its key, so Claude Code skips the file.
 
@@ -138,7 +138,7 @@ def unindented_block(file: ParsedFile, entry: Entry) -> Faults:
             yield Fault((gap[1], gap[1] + 1), message, remedy, fix)
 
 
-@FILE.rule(ERROR, when=has_nodes)
+@FILE.rule(ERROR, when=is_not_simple)
 def glued_comment(file: ParsedFile, _: Entry) -> Faults:
     """No space comes before the `#` that starts a comment, so Claude Code skips the file.
 
@@ -166,7 +166,7 @@ def glued_comment(file: ParsedFile, _: Entry) -> Faults:
         yield Fault(span, "this comment has no space before it", remedy, fix)
 
 
-@FILE.rule(ERROR, when=has_nodes)
+@FILE.rule(ERROR, when=is_not_simple)
 def bare_dash(file: ParsedFile, entry: Entry) -> Faults:
     """A `-` is by itself inside brackets, as in `args: [cat, -]`, and has no quotes.
 
@@ -185,7 +185,7 @@ def bare_dash(file: ParsedFile, entry: Entry) -> Faults:
             yield Fault(span, message, remedy, Fix(span, '"-"', makes_loadable=True))
 
 
-@FILE.rule(BLOCKING, when=has_nodes)
+@FILE.rule(BLOCKING, when=is_not_simple)
 def cut_by_comment(file: ParsedFile, entry: Entry) -> Faults:
     """YAML ends a command, a prompt or a map's description at ` #`, where it seems to go on.
 
@@ -214,7 +214,7 @@ def cut_by_comment(file: ParsedFile, entry: Entry) -> Faults:
                 yield Fault((end, end + 2), "YAML drops the rest of this line as a comment", remedy)
 
 
-@FILE.rule(BLOCKING, when=has_nodes)
+@FILE.rule(BLOCKING, when=is_not_simple)
 def yaml_marker(file: ParsedFile, entry: Entry) -> Faults:
     """A word starts with `!` or `&`, which YAML takes for a tag or an anchor, and drops.
 
@@ -270,7 +270,7 @@ def duplicate_key(problem: Problem) -> Faults:
     yield Fault(problem.where, message, "keep one; Claude Code ignores the first")
 
 
-@FILE.rule(WARNING, when=has_nodes)
+@FILE.rule(WARNING, when=is_not_simple)
 def useless_ignore(file: ParsedFile, _: Entry) -> Faults:
     """A `# mdagents: ignore[...]` comment names an error, or no rule at all.
 

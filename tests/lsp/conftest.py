@@ -5,7 +5,7 @@ from support.editor import Editor
 
 @pytest.fixture
 def start(home):
-    """Starts servers. Each has to end without having reported an error of its own."""
+    """Starts servers. Each has to end cleanly, without having reported an error of its own."""
     started = []
 
     def start(*flags, **options):
@@ -14,8 +14,7 @@ def start(home):
 
     yield start
     for editor in started:
-        editor.quit()
-        assert editor.errors == []
+        assert (editor.quit(), editor.errors) == (0, [])
 
 
 @pytest.fixture

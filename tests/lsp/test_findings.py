@@ -8,7 +8,7 @@ from lsprotocol import types
 
 from support.editor import covered, plain, uri_of, verdict
 from support.files import GUARD, agent, part, write
-from support.platforms import needs_posix
+from support.platforms import needs_links, needs_posix
 
 FILE = ".claude/agents/reviewer.md"
 FAULTY = agent("model: sonet")
@@ -239,3 +239,32 @@ def test_server_ends_when_the_editor_is_gone():
     code = f"import sys; sys.path[:] = {sys.path!r}; from mdagents.cli import main; main()"
     ended = subprocess.run([sys.executable, "-c", code, "lsp"], input=b"", capture_output=True)
     assert (ended.returncode, ended.stdout, ended.stderr) == (1, b"", b"")
+
+
+def test_collision_shows_in_the_first_file_too(editor):
+    write(".claude/agents/z.md", agent(name="other"))
+    assert editor.rules_after(FILE, agent()) == []
+    assert editor.rules_after(FILE, agent(name="other")) == ["duplicate-name"]
+
+
+def test_one_page_with_a_name_makes_no_folder_of_agents(editor):
+    write(FILE, agent())
+    pages = {
+        "author": agent("layout: person"),
+        "post": "---\ntitle: x\ndescription: y\n---",
+        "plain": "# Hi",
+    }
+    for name, text in pages.items():
+        write(f"docs/{name}.md", text)
+    assert [editor.type(f"docs/{name}.md", text) for name, text in pages.items()] == [[], [], []]
+
+
+@needs_links
+def test_link_and_its_target_do_not_get_each_others_findings_or_fixes(editor):
+    target = write("lib/reviewer.md", text := agent("color: red"))
+    Path(FILE).parent.mkdir(parents=True)
+    Path(FILE).symlink_to(target)
+    editor.type(target, text)
+    editor.type(FILE, text)
+    assert editor.rules_after(FILE, agent("tools: Read, grep")) == ["unknown-tool"]
+    assert editor.rules(target) == []

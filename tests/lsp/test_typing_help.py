@@ -54,7 +54,21 @@ def test_extends_offers_the_other_agents_and_the_parts(editor):
     write("agents/base.md", agent(name="base"))
     write("agents/parts/_rules.md", part())
     offered = editor.completions(OWN, agent("extends: [./‸"))
-    assert offered == {each: agent(f"extends: [{each}") for each in ("./parts/_rules.md", "base")}
+    wanted = ("./parts/_rules.md", "./base.md", "base")
+    assert offered == {each: agent(f"extends: [{each}") for each in wanted}
+
+
+def test_path_of_a_base_is_replaced_whole_and_quoted_if_it_must_be(editor):
+    write("agents/_my part.md", part())
+    write("agents/_a, b.md", part())
+    offered = editor.completions(OWN, agent("extends: [./_my p‸]"))
+    assert offered["./_my part.md"] == agent("extends: [./_my part.md]")
+    assert offered["./_a, b.md"] == agent('extends: ["./_a, b.md"]')
+
+
+def test_agent_outside_the_projects_folder_is_offered_its_servers(editor):
+    write(".mcp.json", '{"mcpServers": {"docs": {"command": "docs"}}}')
+    assert "docs" in editor.completions(OWN, agent("mcpServers: [‸]"))
 
 
 def test_yaml_map_is_completed_under_each_name(editor):

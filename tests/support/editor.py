@@ -35,9 +35,11 @@ def applied(text, edit):
 
 
 def plain(diagnostics):
+    """But for a collision's first file, which `validate` names in the finding of the second."""
     return sorted(
         (d.range.start.line + 1, d.range.start.character + 1, d.code, d.severity == 1, d.message)
         for d in diagnostics or ()
+        if not (d.code == "duplicate-name" and d.message.endswith("one of the two"))
     )
 
 
@@ -94,6 +96,7 @@ class Editor:
         self.client.exit(None)
         self.run(self.client.stop())
         self.loop.close()
+        return self.client._server.returncode
 
     def settle(self):
         """The server answers in order, so all that it had to say before is here after this."""

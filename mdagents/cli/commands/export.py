@@ -62,7 +62,7 @@ def _as_files(scan: Scan, arguments: Namespace) -> int:
             f"{shown(p)} is {'out of date' if p.exists() else 'missing'}" for p in plan.to_write
         ]
         lines += [f"{shown(path)} is left over" for path in plan.to_remove]
-        remedy = "the same command without --check brings them up to date"
+        remedy = "to fix that, run the same command without --check"
         console.write(
             "\n".join([*lines, remedy])
             if lines

@@ -11,7 +11,8 @@ from mdagents.cli.scanning import catalog_of, options_from
 
 def run(arguments: Namespace) -> int:
     if not find_spec("pygls"):
-        raise CommandError("the language server needs an extra: pip install 'mdagents[lsp]'")
+        remedy = "in the clone, run pip install '.[lsp]'"
+        raise CommandError(f"the language server needs the extra `mdagents[lsp]`; {remedy}")
     from mdagents.lsp.server import serve
 
     options = options_from(arguments, nested=True)._replace(scopes=[])
