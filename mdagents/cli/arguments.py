@@ -133,7 +133,7 @@ COMMANDS = {
 
 
 def parser(argv: list[str]) -> ArgumentParser:
-    """Only the command that is called gets its flags."""
+    """Once `argv` names a command, the others are left out. Only a named one gets its flags."""
     top = ArgumentParser(
         prog="mdagents",
         description="Check folders of Markdown agents, and hand them to the Claude Agent SDK.",
@@ -143,7 +143,8 @@ def parser(argv: list[str]) -> ArgumentParser:
     )
     top.add_argument("--version", action="version", version=f"mdagents {__version__}")
     commands = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name, (flags, summary, example) in COMMANDS.items():
+    for name in [each for each in argv[:1] if each in COMMANDS] or COMMANDS:
+        flags, summary, example = COMMANDS[name]
         command = commands.add_parser(name, help=summary, formatter_class=top.formatter_class)
         command.description = f"{summary[0].upper()}{summary[1:]}."
         command.epilog = f"example:\n  mdagents {name} {example}"

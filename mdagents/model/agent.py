@@ -142,5 +142,5 @@ class Agent(Fields):
 
     def unshared(self) -> Self:
         """An equal agent that shares no list or dict with this one."""
-        values = vars(self)
-        return self.model_copy(update={key: _copied(values[key]) for key in self.model_fields_set})
+        values, keys = vars(self), (*self.model_fields_set, "metadata")
+        return self.model_copy(update={key: _copied(values[key]) for key in keys})

@@ -1,7 +1,6 @@
 """What an agent really gets. Policy, trust, `explain` and `--fix` all ask here."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from math import inf
 from typing import Any, NamedTuple
@@ -91,12 +90,11 @@ def _words(runner: dict[str, Any]) -> tuple[str, ...]:
     return *(agent_dir.expanded(word, folder) for word in line.split()), *runner.get("args", ())
 
 
-@dataclass(frozen=True)
 class Capabilities:
     """The most that any parent could give an agent. Each part is worked out on first use."""
 
-    agent: Fields
-    known_tools: Collection[str] = ()
+    def __init__(self, agent: Fields, known_tools: Collection[str] = ()) -> None:
+        self.agent, self.known_tools = agent, known_tools
 
     @cached_property
     def grants(self) -> list[Grant]:

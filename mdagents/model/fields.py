@@ -1,7 +1,6 @@
 """The one table of fields. Schemas, did-you-mean, the hand-over and the docs derive from it."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -23,8 +22,7 @@ from mdagents.model.values import (
 )
 
 
-@dataclass(frozen=True)
-class Restricts:
+class Restricts(NamedTuple):
     """Marks a field that limits the agent, and so must never be lost.
 
     `otherwise` is what Claude Code does without it. `looks_like` is a regular expression for the

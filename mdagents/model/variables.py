@@ -8,7 +8,7 @@ from mdagents.model.agent import Agent
 from mdagents.model.values import VARIABLE_NAME
 from mdagents.model.wording import code
 
-PLACEHOLDER = re.compile(rf"\{{\{{[ \t]*+({VARIABLE_NAME})[ \t]*+\}}\}}")
+PLACEHOLDER = re.compile(rf"\{{\{{\s*+({VARIABLE_NAME})\s*+\}}\}}")
 Values = Mapping[str, str | int | float]
 
 

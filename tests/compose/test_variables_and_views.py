@@ -32,6 +32,12 @@ def test_only_declared_names_are_replaced_and_a_value_stays_text(value):
     assert (filled.description, filled.tools) == (f"For {value}.", ["Read"])
 
 
+@pytest.mark.parametrize("space", ["", "  ", "\u00a0", "\n"])
+def test_any_space_may_stand_around_a_name(space):
+    templated(prompt=f"For {{{{{space}tenant{space}}}}}.")
+    assert mdagents.load_agents("team", variables={"tenant": "A"})["reviewer"].prompt == "For A."
+
+
 def test_default_is_the_text_that_is_written():
     lines = ("variables: {a: 1.10, b: true, c: no, d: 007}",)
     write("team/a.md", agent(*lines, prompt="{{ a }} {{ b }} {{ c }} {{ d }}"))
@@ -178,6 +184,8 @@ def test_views_read_no_file_and_share_nothing():
     values["tenant"] = "Two"
     two = catalog.derive(variables=values)
     two["reviewer"].tools.clear()
+    two["reviewer"].metadata["tenant"] = "Two"
+    assert one["reviewer"].metadata == catalog["reviewer"].metadata == {}
     assert [(v["reviewer"].description, v["reviewer"].tools) for v in (one, two, catalog)] == [
         ("For One.", ["Read", "Grep"]),
         ("For Two.", ["Read"]),
