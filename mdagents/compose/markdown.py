@@ -114,7 +114,8 @@ def is_part(file: ParsedFile, source: Source) -> bool:
     return not re.search(_NAME_LINE, file.document.text or file.text[:2000])
 
 
-def _has_fields_in_code_block(text: str) -> bool:
+def _has_restrictions_near_top(text: str) -> bool:
+    """In a code block too, as when a part is pasted from a page."""
     keys = keys_near_top(re.sub(r"(?m)^[ \t]*+(?:```|~~~).*+", "", text[:10_000]))
     return any(field_meant(key) in RESTRICTING for key in keys)
 
@@ -125,8 +126,8 @@ def part_of(file: ParsedFile, source: Source) -> Entry:
         detail, remedy = "this text would be left out of the prompt", "move it below the fields"
         lost = Problem("invalid-syntax", file.document, (0, file.fences[0]), detail, remedy)
         entry = entry._replace(problems=[*entry.problems, lost])
-    if not file.fences and _has_fields_in_code_block(file.text):
-        detail = "these fields are in a code block, so they restrict nothing"
+    if entry.fields and not file.fences and _has_restrictions_near_top(file.text):
+        detail = "the fields here are not in the frontmatter, so they restrict nothing"
         remedy = "start the file with `---`, the fields and `---`; for an example, with `---` twice"
         lost = Problem("invalid-syntax", Document(entry.file, file.text), TOP, detail, remedy)
         entry = entry._replace(problems=[*entry.problems, lost])

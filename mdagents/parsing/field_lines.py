@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from mdagents.model import FIELDS
+from mdagents.model.fields import HOST_FIELDS
 from mdagents.model.keys import field_meant, reads_like_restriction
 from mdagents.model.spelling import one_slip
 
@@ -44,7 +45,7 @@ def has_field_lines(text: str, *, nearly: bool) -> bool:
     # An agent that was pasted with the code fence around it is an agent all the same.
     text = re.sub(r"\A\s*+```\w*+\n(?=---\nname:)", "", text)
     keys = set(keys_near_top(text))
-    if not FIELDS.isdisjoint(keys):
+    if not HOST_FIELDS.isdisjoint(keys):
         return True
     meant = set(filter(None, map(field_meant, keys)))
     if re.match(r"\s*+[-—–+]++[ \t]*+\n[\w-]++:", text):

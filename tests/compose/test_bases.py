@@ -109,7 +109,15 @@ def test_page_that_is_a_base_needs_no_underscore():
 
 
 @pytest.mark.parametrize(
-    "text", [part("tool: Read"), part("tools: [Read"), "", "tools: Read\nText.", b"\xff\xfe"]
+    "text",
+    [
+        part("tool: Read"),
+        part("tools: [Read"),
+        "",
+        "tools: Read\nText.",
+        "permissions:\n  deny: [Bash]\n---\nText.",
+        b"\xff\xfe",
+    ],
 )
 def test_broken_base_blocks_every_heir(text):
     write("team/_house.md", text)
@@ -218,6 +226,13 @@ def test_keys_that_a_collection_has_as_metadata_still_load():
     catalog = mdagents.scan("team", config='extra-keys = ["variables"]')
     assert catalog["reviewer"].metadata == {"variables": ["a", "b"]}
     assert rules(catalog) == ["field-kept-as-metadata"]
+
+
+def test_page_that_mentions_our_keys_is_still_a_page():
+    write("team/NOTES.md", "# Notes\n\npermissions: ask the owner\nvariables: none")
+    write("team/setup.md", "---\ntitle: Setup\npermissions: admin\n---\nText.")
+    write("team/reviewer.md", agent())
+    assert mdagents.scan("team").findings == ()
 
 
 def test_page_that_is_only_named_like_a_part_is_no_fault():
