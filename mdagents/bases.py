@@ -79,6 +79,10 @@ class Bases:
                 file = shown(broken.entry.file)
                 detail = f"{file} has errors, and may be the {code(name)} that is meant"
                 raise _BaseError(_problem("broken-base", heir, index, detail, "fix it"), broken)
+        for place, path in self._index.unreadable.items():
+            if lowest <= place < self._index.place(first.entry):
+                detail = f"{shown(path)} has errors, and may hold the {code(name)} that is meant"
+                raise _BaseError(_problem("broken-base", heir, index, detail, "fix it"))
         return first
 
     def _no_agent(self, name: str, heir: Entry, index: int, higher: Entry | None) -> Problem:

@@ -37,9 +37,11 @@ class Catalog(Mapping[str, Agent]):
     Each lookup gives a copy of the agent, so changing it reaches nobody else.
     """
 
-    def __init__(self, scan: Scan, *, is_logged: bool = False, view: View | None = None) -> None:
-        self._underived, self._view, self._is_logged = scan, view or View({}), is_logged
-        self.scan = scan = derived(scan, view) if view else scan
+    def __init__(
+        self, scan: Scan, *, is_logged: bool = False, derived_from: tuple[Scan, View] | None = None
+    ) -> None:
+        self.scan, self._is_logged = scan, is_logged
+        self._derived_from = derived_from or (scan, View({}))
         self.inventory, self.ranking = scan
         holders = ((name, rivals[0].valid_agent) for name, rivals in scan.ranking.items())
         self.shared_agents = {name: agent for name, agent in holders if agent}
@@ -110,7 +112,7 @@ class Catalog(Mapping[str, Agent]):
 
     @cached_property
     def _told(self) -> set[object]:
-        return set(self._underived.findings) if self._is_logged else set()
+        return set(self.scan.findings) if self._is_logged else set()
 
     def derive(
         self, *, variables: Values | None = None, transform: Transform | None = None
@@ -122,8 +124,11 @@ class Catalog(Mapping[str, Agent]):
             transform: Given each agent with its variables filled in, it returns the agent to use,
                 as `agent.replace(...)` makes one, or `None` to leave it out.
         """
-        view = self._view.then(variables, transform)
-        return Catalog(self._underived, is_logged=self._is_logged, view=view)
+        scan, view = self._derived_from
+        view = view.then(variables, transform)
+        catalog = Catalog(derived(scan, view), derived_from=(scan, view))
+        catalog._told.update(self._told)
+        return catalog
 
     @property
     def agents(self) -> "AgentMap":
@@ -134,7 +139,8 @@ class Catalog(Mapping[str, Agent]):
 
     def admitted(self) -> "Catalog":
         """With only what may be handed to Claude Code. Raises or logs as `on_error` says."""
-        return Catalog(admit(self.scan, told=self._told), is_logged=True)
+        scan = admit(self.scan, told=self._told)
+        return Catalog(scan, is_logged=True, derived_from=self._derived_from)
 
     def options(self, **keywords: Any) -> "ClaudeAgentOptions":
         """The SDK's options, with these agents added. Broken ones follow `on_error`.

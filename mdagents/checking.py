@@ -7,7 +7,7 @@ from pathlib import Path
 from mdagents.compose.merging import merged
 from mdagents.compose.overrides import is_enabled, layer_of, overrides_for
 from mdagents.definitions import Definition, Entry
-from mdagents.model import Agent, Finding, LimitError, Origin, at_key, at_value, limits
+from mdagents.model import Agent, Finding, LimitError, Origin, at_key, limits
 from mdagents.model.variables import filled
 from mdagents.parsing.parsed import ParsedFile, Problem
 from mdagents.rules.registry import AGENT, FILE, FINISHED, run_on_problems, within_limit
@@ -92,14 +92,5 @@ def with_values(definition: Definition, values: Mapping[str, str]) -> Definition
     template = definition.template or definition.agent
     if template is None or not template.variables:
         return definition
-    try:
-        agent = filled(template, values)
-    except LimitError as limit:
-        return _past_limit(definition._replace(agent=None, template=template), limit)
-    written, entry = definition.as_written, definition.entry
-    definition = definition._replace(agent=agent, template=template, written=written)
-    if agent.description.strip():
-        return definition
-    where = at_value(*entry.path, "description")
-    texts = "`description` is blank once its variables are filled in", "give them other values"
-    return with_problems(definition, [Problem("invalid-value", entry.document, where, *texts)])
+    agent = filled(template, values)
+    return definition._replace(agent=agent, template=template, written=definition.as_written)

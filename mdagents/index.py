@@ -1,5 +1,6 @@
 """The definitions of one scan, by name and by file. Each table is made when it is first needed."""
 
+import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -65,6 +66,21 @@ class Index:
         known = (each.as_written for each in (*self._inventory.definitions, *self._inventory.parts))
         markdown = (each for each in known if each.entry.source.dialect.markdown)
         return {self._real.get(each.entry.file, ""): each for each in markdown}
+
+    @cached_property
+    def unreadable(self) -> dict[int, str]:
+        """By place, a map or folder whose agents are not known."""
+        faulty = [each for each in self._inventory.findings if each.blocking]
+        paths = {
+            f.file for f in faulty if f.file not in self._positions or not f.file.endswith(".md")
+        }
+        return {
+            place: path
+            for (_, root), place in self._places.items()
+            for path in paths
+            if os.path.join(path, "").startswith(os.path.join(root, ""))
+            and (path == root or os.path.isdir(path))
+        }
 
     def _position(self, definition: Definition) -> int:
         return self._positions.get(definition.entry.file, -1)

@@ -33,11 +33,13 @@ def _has_only_some_files(inventory: Inventory) -> bool:
 def unused_overrides(inventory: Inventory) -> Iterator[Finding]:
     discovery, entries = inventory.discovery, [each.entry for each in inventory.definitions]
     in_force = [discovery.settings, *(source.settings for source, _ in discovery.folders)]
-    overrides = dict.fromkeys(each for settings in in_force for each in settings.overrides)
-    for override in () if _has_only_some_files(inventory) else overrides:
-        reached = (entry for entry in entries if override in entry.source.settings.overrides)
-        if any(matches(override, entry) for entry in reached):
-            continue
+    distinct = {id(settings): settings for settings in in_force}.values()
+    overrides = dict.fromkeys(each for settings in distinct for each in settings.overrides)
+    if not overrides or _has_only_some_files(inventory):
+        return
+    reached = (o for entry in entries for o in entry.source.settings.overrides if matches(o, entry))
+    used = {(each.file, each.pattern) for each in reached}
+    for override in (each for each in overrides if (each.file, each.pattern) not in used):
         near = similar(override.pattern, {entry.name for entry in entries})
         remedy = f"did you mean {code(near[0])}?" if near else "correct the name, or remove this"
         if override.pattern in near:

@@ -99,6 +99,8 @@ def derived(scan: Scan, view: View) -> Scan:
     holders = {name: rivals[0] for name, rivals in scan.ranking.items()}
     seen = {id(holder.entry): _in_view(holder, view) for holder in holders.values()}
     definitions = [new for d in inventory.definitions for new in seen.get(id(d.entry), [d])]
+    if taken := {each.entry.name for _, *renamed in seen.values() for each in renamed}:
+        definitions = [d for d in definitions if not (d.disabled and d.entry.name in taken)]
     options = inventory.options._replace(variables=view.values)
     inventory = with_unused_values(inventory._replace(definitions=definitions, options=options))
     ranking = {}

@@ -17,13 +17,23 @@ ADDING_UP = ("prompt", "disallowedTools", "hooks", "permissions", "variables")
 def _added(field: str, earlier: Any, later: Any) -> Any:
     match field:
         case "disallowedTools":
-            return list(dict.fromkeys([*entries_of(earlier), *entries_of(later)]))
+            if (
+                len(tools := dict.fromkeys([*entries_of(earlier), *entries_of(later)]))
+                > limits.NODES
+            ):
+                raise LimitError(f"{limits.NODES:,} names in `disallowedTools` with its bases")
+            return list(tools)
         case "hooks":
             return {on: [*earlier.get(on, ()), *later.get(on, ())] for on in earlier | later}
         case "permissions":
             rules = [*rules_of(earlier), *rules_of(later)]
             return {"deny": list(dict.fromkeys(rules))}
     return earlier | later
+
+
+def has_value(field: str, value: Any) -> bool:
+    """A key with nothing after it says nothing, so it lifts no restriction of a base."""
+    return value is not None and (field not in ("model", "prompt") or bool(value.strip()))
 
 
 def _fields(layer: Entry, project: Path | None) -> dict[str, Any]:
@@ -44,8 +54,7 @@ def merged(own: Entry, layers: Sequence[Entry], project: Path | None = None) -> 
         for field, value in _fields(layer, project).items():
             if field == "prompt":
                 prompts.append(value)
-            # A key with nothing after it says nothing, so it lifts no restriction of a base.
-            elif field not in NOT_INHERITED and value is not None:
+            elif field not in NOT_INHERITED and has_value(field, value):
                 adds_up = field in ADDING_UP and field in fields
                 fields[field] = _added(field, fields[field], value) if adds_up else value
     prompts = list(filter(None, prompts))

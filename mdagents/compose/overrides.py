@@ -9,7 +9,9 @@ from mdagents.parsing.document import Document
 
 
 def matches(override: PlacedOverride, entry: Entry) -> bool:
-    is_named = entry.name == override.pattern or fnmatchcase(entry.name, override.pattern)
+    is_named = entry.name == override.pattern or (
+        override.is_glob and fnmatchcase(entry.name, override.pattern)
+    )
     return is_named and entry.source.scope != "managed"
 
 
@@ -23,7 +25,7 @@ def overrides_for(entry: Entry) -> list[PlacedOverride]:
 
 def is_enabled(overrides: list[PlacedOverride]) -> bool:
     """The last word in each file counts, and no file switches on what another has switched off."""
-    said = {each.file: each.enabled for each in overrides if each.enabled is not None}
+    said = {each.layer: each.enabled for each in overrides if each.enabled is not None}
     return all(said.values())
 
 

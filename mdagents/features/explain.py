@@ -7,7 +7,7 @@ from typing import Any
 
 from mdagents.admission import checked_for_handover
 from mdagents.catalog import Catalog
-from mdagents.compose.merging import ADDING_UP
+from mdagents.compose.merging import ADDING_UP, has_value
 from mdagents.compose.overrides import overrides_for
 from mdagents.definitions import Definition, Entry, same_scope
 from mdagents.discovery.walk import walk
@@ -95,7 +95,7 @@ def _where_written(entry: Entry) -> dict[str, list[str]]:
     places: dict[str, list[str]] = {}
     for layer in entry.layers:
         for field, value in layer.fields.items():
-            if field in NOT_INHERITED or value is None or (field == "prompt" and not value):
+            if field in NOT_INHERITED or not has_value(field, value):
                 continue
             line = _line(layer.document, at_key(*layer.path, field))
             line = relative(layer.file) if field == "prompt" and not layer.path else line

@@ -27,7 +27,9 @@ def if_still_allowed(old: Definition | None, settings: Settings) -> Definition |
     update = {field: getattr(again.agent, field) for field in _OVERRIDDEN}
     update["origin"] = old.agent.origin._replace(settings=settings)
     template = old.template and old.template.model_copy(update=update)
-    return old._replace(agent=old.agent.model_copy(update=update), template=template, findings=())
+    entry = old.entry._replace(source=old.entry.source._replace(settings=settings))
+    agent = old.agent.model_copy(update=update)
+    return old._replace(entry=entry, agent=agent, template=template, findings=())
 
 
 def _in_place_of(new: Definition, old: Definition | None) -> list[Definition]:
@@ -52,6 +54,10 @@ def with_last_good(inventory: Inventory, earlier: Inventory) -> Inventory:
     for (file, _), old in good.items() if unreadable else ():
         if file not in present and (file + os.sep).startswith(unreadable):
             definitions += filter(None, [if_still_allowed(old, inventory.discovery.settings)])
+    if unreadable:  # Between two paths, the order of the definitions decides.
+        roots = {source.root: None for source, _ in inventory.discovery.folders}
+        places = {root: number for number, root in enumerate(roots)}
+        definitions.sort(key=lambda each: places.get(each.entry.source.root, len(places)))
     return inventory._replace(definitions=definitions)
 
 

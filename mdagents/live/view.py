@@ -6,8 +6,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
-from mdagents.admission import checked_for_handover, log
+from mdagents.admission import checked_for_handover, log, with_holders_checked
 from mdagents.catalog import Catalog
+from mdagents.definitions import Definition
 from mdagents.handover import AgentMap, agent_map
 from mdagents.live.changes import fingerprint, is_same
 from mdagents.live.last_good import if_still_allowed
@@ -15,6 +16,7 @@ from mdagents.model import Agent, Finding, in_order
 from mdagents.model.findings import InvalidAgentsError
 from mdagents.model.variables import Values
 from mdagents.pipeline import agents_to_serve
+from mdagents.ranking import Scan
 from mdagents.references import with_denials_checked, with_deny_rules_checked
 from mdagents.views import Transform, View, derived
 
@@ -24,30 +26,48 @@ class _Checked(NamedTuple):
     catalog: Catalog
     # What the watcher does not have, and so has not logged.
     findings: list[Finding]
+    # By name, an earlier definition of the watcher's that this view still uses.
+    kept: dict[str, Definition]
 
 
-def _checked(watched: Catalog, view: View | None, last: Catalog | None) -> _Checked:
-    scan = derived(watched.scan, view) if view else watched.scan
-    if view and view.transforms:
-        scan = with_deny_rules_checked(with_denials_checked(scan))
-    findings = (
-        [f for f in scan.inventory.findings if f not in watched.inventory.findings] if view else []
-    )
-    ranking = dict(scan.ranking)
+def _in_view(scan: Scan, view: View | None) -> Scan:
+    scan = derived(scan, view) if view else scan
+    return with_deny_rules_checked(with_denials_checked(scan)) if view and view.transforms else scan
+
+
+def _last_good(
+    name: str, watched: Catalog, view: View | None, last: _Checked
+) -> tuple[Definition, Definition] | None:
+    """As the watcher had it, and as the view has it, if that passes today's checks."""
+    if name not in watched or name not in last.watched or name not in last.catalog:
+        return None
+    old = last.kept.get(name) or last.watched.ranking[name][0]
+    if (kept := if_still_allowed(old, watched.ranking[name][0].entry.source.settings)) is None:
+        return None
+    alone = Scan(watched.inventory._replace(definitions=[kept]), {name: [kept]})
+    seen = with_holders_checked(_in_view(alone, view)).ranking[name][0]
+    return (kept, seen) if seen.valid_agent else None
+
+
+def _checked(watched: Catalog, view: View | None, last: _Checked | None) -> _Checked:
+    scan, known = _in_view(watched.scan, view), watched.inventory.findings
+    findings = [each for each in scan.inventory.findings if each not in known] if view else []
+    ranking, kept = dict(scan.ranking), {}
     for name, (holder, *others) in scan.ranking.items():
         was = watched.ranking.get(name, [None])[0]
         if holder is was and not (holder.agent and holder.agent.variables):
             continue
         holder = checked_for_handover(holder)
         findings += [each for each in holder.findings if not was or each not in was.findings]
-        if holder.blocked and not holder.disabled and name in watched and last and name in last:
-            kept = if_still_allowed(last.ranking[name][0], holder.entry.source.settings)
-            holder = kept._replace(findings=holder.findings) if kept else holder
+        is_broken = holder.blocked and not holder.disabled
+        if is_broken and last and (good := _last_good(name, watched, view, last)):
+            kept[name], holder = good[0], good[1]._replace(findings=holder.findings)
         ranking[name] = [holder, *others]
-    catalog = (
-        Catalog(scan._replace(ranking=ranking), is_logged=True) if view or findings else watched
-    )
-    return _Checked(watched, catalog, findings)
+    if not (view or findings):
+        return _Checked(watched, watched, findings, kept)
+    origin = watched.scan, view or View({})
+    catalog = Catalog(scan._replace(ranking=ranking), is_logged=True, derived_from=origin)
+    return _Checked(watched, catalog, findings, kept)
 
 
 class Watched:
@@ -89,7 +109,7 @@ class LiveView:
     def _current(self) -> _Checked:
         with self._lock:
             if (watched := self._watched.catalog()) is not self._checked.watched:
-                last = None if self._has_missed_a_change else self._checked.catalog
+                last = None if self._has_missed_a_change else self._checked
                 self._has_missed_a_change = True  # Unless the transform returns.
                 self._checked = _checked(watched, self._view, last)
                 self._has_missed_a_change = False

@@ -128,8 +128,9 @@ class Agent(Fields):
             ValueError: If one of its variables has no value.
         """
         if self.variables:
-            missing = listed(name for name, value in self.variables.items() if value is None)
-            raise ValueError(f"{missing} must have a value first; pass `variables=`")
+            missing = [name for name, value in self.variables.items() if value is None]
+            names = listed(missing or self.variables)
+            raise ValueError(f"{names} must have a usable value first; pass `variables=`")
         values = vars(self)
         fields = {name: _copied(values[name]) for name in HANDED_OVER if values[name] is not None}
         for (event, *_), _, hook in each_hook(fields.get("hooks")):

@@ -124,6 +124,9 @@ class PlacedOverride(NamedTuple):
     file: str
     text: str
     span: Span
+    is_glob: bool
+    # The number of the file or `config` that it is in.
+    layer: int = 0
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 
 from mdagents.model import limits
 from mdagents.model.agent import Agent
@@ -24,6 +25,10 @@ def as_text(values: Values | None) -> dict[str, str]:
     return {name: str(value) for name, value in (values or {}).items()}
 
 
+class UnusableError(Exception):
+    """The values would make an agent that Claude Code does not take."""
+
+
 def _replaced(text: str, values: Mapping[str, str | None]) -> str:
     """In one pass, so that nothing in a value is looked at."""
     pieces, done = [], 0
@@ -32,14 +37,22 @@ def _replaced(text: str, values: Mapping[str, str | None]) -> str:
             pieces += [text[done : match.start()], value]
             done = match.end()
     if sum(map(len, pieces)) + len(text) - done > limits.PROMPT_CHARACTERS:
-        raise limits.LimitError(f"{limits.PROMPT_CHARACTERS:,} characters with variables filled in")
+        raise UnusableError(f"its text passes the limit of {limits.PROMPT_CHARACTERS:,} characters")
     return "".join([*pieces, text[done:]])
 
 
-def filled(agent: Agent, given: Mapping[str, str]) -> Agent:
-    """While any value is missing, none is filled in, and the agent keeps its `variables`."""
-    values = {name: given.get(name, default) for name, default in (agent.variables or {}).items()}
-    if None in values.values():
-        return agent.model_copy(update={"variables": values})
+def filled_texts(agent: Agent, values: Mapping[str, str | None]) -> dict[str, str]:
+    """Its description and prompt. Raises `UnusableError`."""
     texts = {field: _replaced(getattr(agent, field), values) for field in ("description", "prompt")}
-    return agent.model_copy(update={**texts, "variables": None})
+    if not texts["description"].strip():
+        raise UnusableError("its description is blank")
+    return texts
+
+
+def filled(agent: Agent, given: Mapping[str, str]) -> Agent:
+    """While a value is missing or unusable, none is filled in, and it keeps its `variables`."""
+    values = {name: given.get(name, default) for name, default in (agent.variables or {}).items()}
+    if None not in values.values():
+        with suppress(UnusableError):
+            return agent.model_copy(update={**filled_texts(agent, values), "variables": None})
+    return agent.model_copy(update={"variables": values})

@@ -8,7 +8,7 @@ from mdagents.model import Agent, agent_dir, at_key, at_value, at_word, code, li
 from mdagents.model.fields import HANDED_OVER, OUR_FIELDS
 from mdagents.model.hooks import each_hook
 from mdagents.model.spelling import intended
-from mdagents.model.variables import PLACEHOLDER
+from mdagents.model.variables import PLACEHOLDER, UnusableError, filled_texts
 from mdagents.parsing.parsed import Problem
 from mdagents.rules.registry import (
     AGENT,
@@ -212,6 +212,27 @@ def missing_variable(handover: Handover, entry: Entry) -> Faults:
             message = f"the variable `{name}` has no value"
             remedy = f'pass `variables={{"{name}": ...}}` or `--var {name}=...`, or give a default'
             yield Fault(at_key("variables", name), message, remedy)
+
+
+@HANDOVER.rule(BLOCKING, field="variables")
+def unusable_variable(handover: Handover, _: Entry) -> Faults:
+    """The variables' values leave the description blank, or make a text too long.
+
+    Fails:
+        description: "{{ task }}"
+        variables: {task: null}
+        $ mdagents export agents --var task=
+    Passes:
+        description: "{{ task }}"
+        variables: {task: null}
+        $ mdagents export agents --var task=Reviews.
+    """
+    values = handover.agent.variables
+    try:
+        if values and handover.needs_values and None not in values.values():
+            filled_texts(handover.agent, values)
+    except UnusableError as error:
+        yield Fault(at_key("variables"), f"with these values, {error}", "give other values")
 
 
 @problem_rule(WARNING)

@@ -49,7 +49,8 @@ def _laid_over(settings: Settings, layer: Layer, cwd: Path) -> Settings:
     file, values = Path(layer.file), dict(layer.values)
     if policy := values.pop("policy", None):
         values["policies"] = (*settings.policies, (file, policy))
-    values["overrides"] = (*settings.overrides, *values.get("overrides", ()))
+    own = (each._replace(layer=len(settings.files)) for each in values.get("overrides", ()))
+    values["overrides"] = (*settings.overrides, *own)
     if "exclude" in values:
         start = glob.escape((file.parent if file.is_absolute() else cwd).as_posix().rstrip("/"))
         patterns = (pattern.removeprefix("./").strip("/") for pattern in values["exclude"])

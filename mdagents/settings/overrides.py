@@ -28,7 +28,8 @@ def _name_span(text: str, pattern: str) -> Span:
     return TOP
 
 
-def _value_span(text: str, key: str, name: Span) -> Span:
+def _value_span(text: str, setting: str, name: Span) -> Span:
+    key = setting.replace("_", "-")
     match = re.compile(rf"(?<![\w-]){key}\W?[ \t]*+=[ \t]*+(\[[^\]]*+\]|[^\s,}}]++)").search(
         text, name[1]
     )
@@ -36,23 +37,23 @@ def _value_span(text: str, key: str, name: Span) -> Span:
 
 
 def _placed(document: Document, pattern: str, override: Override) -> PlacedOverride:
-    text, name = document.text, _name_span(document.text, pattern)
-    fields = tuple(
-        (field, value, _value_span(text, setting.replace("_", "-"), name))
-        for setting, field in _FIELDS.items()
-        if (value := getattr(override, setting)) is not None
-    )
-    end = max([name[1], *(span[1] for *_, span in fields)])
-    first = text.rfind("\n", 0, name[0]) + 1
-    # Settings go wherever an agent is pickled, so the rest of the file is left out.
-    own = re.sub(r"[^\n]", " ", text[:first]) + text[first:end] + text[end:].partition("\n")[0]
-    return PlacedOverride(pattern, override.enabled, fields, document.file, own, name)
+    whole, (start, end) = document.text, _name_span(document.text, pattern)
+    given = {key: value for key in _FIELDS if (value := getattr(override, key)) is not None}
+    last = max([end, *(_value_span(whole, key, (start, end))[1] for key in given)])
+    # Settings go wherever an agent is pickled, so only these lines of the file are kept.
+    first, line_end = whole.rfind("\n", 0, start) + 1, whole.find("\n", last)
+    above = "\n" * whole.count("\n", 0, first)
+    text = above + whole[first : line_end if line_end >= 0 else None]
+    name = start - first + len(above), end - first + len(above)
+    fields = tuple((_FIELDS[key], v, _value_span(text, key, name)) for key, v in given.items())
+    is_glob = bool(re.search(r"[*?[]", pattern))
+    return PlacedOverride(pattern, override.enabled, fields, document.file, text, name, is_glob)
 
 
 def placed_overrides(document: Document, tables: dict[str, Override]) -> list[PlacedOverride]:
     """In the order written, but a name after the globs, so that it wins."""
-    patterns = sorted(tables, key=lambda pattern: not re.search(r"[*?[]", pattern))
-    return [_placed(document, pattern, tables[pattern]) for pattern in patterns]
+    placed = (_placed(document, pattern, override) for pattern, override in tables.items())
+    return sorted(placed, key=lambda each: not each.is_glob)
 
 
 def override_findings(settings: Settings) -> Iterator[Finding]:

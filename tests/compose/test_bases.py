@@ -391,3 +391,17 @@ def test_finding_in_an_inherited_prompt_has_its_line():
     write("team/_house.md", part("model: haiku", prompt="\nFirst.\nFor {{ tenat }}."))
     write("team/reviewer.md", agent("extends: _house.md", "variables: {tenant: A}"))
     assert places(mdagents.scan("team")) == [("misspelled-variable", "_house.md", 6)]
+
+
+def test_blank_model_does_not_lift_that_of_a_base():
+    write("team/_house.md", part("model: haiku"))
+    write("team/reviewer.md", agent("extends: _house.md", 'model: ""'))
+    assert mdagents.load_agents("team")["reviewer"].model == "haiku"
+
+
+def test_joined_denials_have_a_limit():
+    for name in "ab":
+        tools = " ".join(f"mcp__{name}{number}" for number in range(5001))
+        write(f"team/_{name}.md", part(f"disallowedTools: {tools}"))
+    write("team/reviewer.md", agent("extends: [_a.md, _b.md]", "disallowedTools: Bash"))
+    assert rules(mdagents.scan("team")) == ["past-limit"]

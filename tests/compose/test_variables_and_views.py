@@ -11,7 +11,7 @@ from claude_agent_sdk import ClaudeAgentOptions
 
 import mdagents
 from mdagents import folders
-from support.files import GUARD, agent, found, part, rules, until, write
+from support.files import GUARD, agent, part, rules, until, write
 
 VARIABLES = "variables: {tenant: null, language: English}"
 
@@ -84,8 +84,11 @@ def test_value_of_another_type_is_refused():
 
 def test_value_cannot_blank_the_description_or_blow_up_the_prompt():
     write("team/a.md", agent("variables: {a: x}", description='"{{ a }}"', prompt="{{a}}" * 9999))
-    assert found(mdagents.scan("team", variables={"a": " "})) == [("invalid-value", 3)]
-    assert rules(mdagents.scan("team", variables={"a": "x" * 9999})) == ["past-limit"]
+    for value, cause in ((" ", "blank"), ("x" * 9999, "limit")):
+        catalog = mdagents.scan("team", variables={"a": value})
+        with pytest.raises(mdagents.InvalidAgentsError, match=cause):
+            catalog.options()
+        assert catalog.derive(variables={"a": "y"}).agents["reviewer"].description == "y"
 
 
 def test_overrides_change_the_agents_that_they_match_and_a_name_beats_a_glob():
@@ -342,3 +345,62 @@ def test_override_in_a_table_that_is_not_read_is_an_error(heading):
     write("team/a.md", agent())
     write("pyproject.toml", f"{heading}enabled = false")
     assert rules(mdagents.scan("team")) == ["invalid-setting"]
+
+
+def test_later_config_cannot_switch_on_what_an_earlier_one_switched_off():
+    write("team/a.md", agent())
+    config = ["agents.reviewer.enabled = false", 'agents."*".enabled = true']
+    assert list(mdagents.scan("team", config=config)) == []
+
+
+def test_catalog_of_a_live_view_keeps_its_transform_when_it_is_derived_from():
+    templated("tools: Read, Bash")
+    view = mdagents.watch("team").derive(
+        variables={"tenant": "One"}, transform=lambda a: a.replace(tools="Read")
+    )
+    again = view.catalog.derive(variables={"tenant": "Two"})["reviewer"]
+    assert (again.description, again.tools) == ("For Two.", ["Read"])
+
+
+def test_agent_can_be_renamed_to_one_that_is_left_out():
+    write("team/a.md", agent(name="a"))
+    write("team/b.md", agent(name="b", prompt="B."))
+    view = mdagents.scan("team").derive(
+        transform=lambda a: None if a.name == "a" else a.replace(name="a")
+    )
+    assert {name: each.prompt for name, each in view.agents.items()} == {"a": "B."}
+
+
+@pytest.mark.parametrize("damage", ["maxTurns: x", "variables: {tenant: null}"])
+def test_last_good_agent_of_a_view_is_transformed_and_judged_by_todays_settings(damage):
+    write("team/a.md", agent("model: haiku"))
+    with mdagents.watch("team") as live:
+        view = live.derive(transform=lambda a: a.replace(model="opus", maxTurns=5))
+        write("team/a.md", agent("model: haiku", damage))
+        until(lambda: view.catalog.findings)
+        write("mdagents.toml", 'agents.reviewer = {max-turns = 99, effort = "low"}')
+        until(lambda: view.agents["reviewer"].effort == "low")
+        assert view.agents["reviewer"].maxTurns == 5
+        write("mdagents.toml", 'policy.models = ["haiku"]')
+        until(lambda: not view.agents)
+
+
+def test_view_drops_an_agent_whose_denials_no_longer_hold():
+    write("team/a.md", agent())
+    with mdagents.watch("team") as live:
+        view = live.derive(transform=lambda a: a.replace(permissions={"deny": ["Bash(rm *)"]}))
+        write(".claude/settings.json", '{"disableAllHooks": true}')
+        write("team/a.md", agent(prompt="A longer prompt than before."))
+        until(lambda: not view.agents)
+
+
+def test_broken_map_hands_no_name_to_a_lower_folder():
+    text = "base: {description: Reviews., prompt: Go., tools: [Read]}\n"
+    write("map.yaml", text)
+    write("low/base.md", agent(name="base"))
+    write("team/a.md", agent("extends: base"))
+    with mdagents.watch("team", "map.yaml", "low") as live:
+        write("map.yaml", text + "x: [")
+        until(lambda: live.catalog.findings)
+        assert [each.tools for each in live.agents.values()] == [["Read"], ["Read"]]
+    assert "reviewer" in mdagents.scan("team", "map.yaml", "low").broken
