@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 from yaml import ScalarNode
 
 from mdagents.definitions import Entry
-from mdagents.model import Agent, at_word, code, hooks, host, listed, printable, servers
+from mdagents.model import Agent, at_word, code, host, listed, printable
 from mdagents.model.fields import OUR_FIELDS
 from mdagents.model.keys import field_meant, is_metadata
 from mdagents.model.places import KeyPath, Place, at_key, at_value
@@ -81,7 +81,9 @@ def _reworded(error: ErrorDetails, parent: KeyPath, inside: KeyPath) -> tuple[Pl
         remedy = _NOT_DENIALS.get(str(path[-1]), "the only key here is `deny`")
         return at_key(*path), message, remedy
     if kind == "extra_forbidden":
-        guess = suggest(str(path[-1]), hooks.KEYS | servers.KEYS)
+        from mdagents.model import hook_shapes, server_shapes
+
+        guess = suggest(str(path[-1]), hook_shapes.KEYS | server_shapes.KEYS)
         remedy = f"did you mean `{guess}`?" if guess else "remove it"
         remedy = "move it to where it belongs, or remove it" if guess == path[-1] else remedy
         return at_key(*path), f"{subject} is not a key here", remedy

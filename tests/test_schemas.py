@@ -18,7 +18,7 @@ from regress import Regex
 import mdagents
 from mdagents.cli.arguments import COMMANDS
 from mdagents.features.schemas import SCHEMAS, json_schema
-from mdagents.model import FIELDS, hooks, host, servers
+from mdagents.model import FIELDS, hook_shapes, host, server_shapes
 from mdagents.registered import RULES
 from support.files import CASES, FIXTURES, ROOT, agent, scanned, write
 from support.in_memory import read
@@ -224,7 +224,7 @@ def test_schemas_agree_with_the_loader_on_any_fields(fields):
     assert_agreement("part", fields, blocking_in_file(markdown(fields), "_rules.md"))
 
 
-@given(changed(NESTED, [*sorted(hooks.KEYS | servers.KEYS), *KEYS], any_value()))
+@given(changed(NESTED, [*sorted(hook_shapes.KEYS | server_shapes.KEYS), *KEYS], any_value()))
 def test_schema_agrees_with_the_loader_inside_hooks_servers_and_permissions(fields):
     assert_agreement("frontmatter", LEAST | fields, blocking_in_file(markdown(LEAST | fields)))
 

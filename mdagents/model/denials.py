@@ -36,7 +36,7 @@ class PermissionRules(TypedDict):
 
 
 # pydantic applies a config to a union, but not to a bare `TypedDict`.
-Permissions = Annotated[dict[str, Any], Nested(PermissionRules | None)]
+Permissions = Annotated[dict[str, Any], Nested(lambda: PermissionRules | None)]
 
 
 class Trigger(NamedTuple):

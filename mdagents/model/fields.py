@@ -1,25 +1,28 @@
 """The one table of fields. Schemas, did-you-mean, the hand-over and the docs derive from it."""
 
+from importlib import import_module
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from mdagents.model import host
 from mdagents.model.denials import Permissions
-from mdagents.model.hooks import Hooks
-from mdagents.model.servers import Servers
 from mdagents.model.values import (
     Bases,
     Effort,
     Flag,
     Model,
     Names,
+    Nested,
     Text,
     Tokens,
     Tools,
     Turns,
     Variables,
 )
+
+Hooks = Annotated[dict[str, Any], Nested(lambda: import_module("mdagents.model.hook_shapes").SHAPE)]
+Servers = Annotated[list[Any], Nested(lambda: import_module("mdagents.model.server_shapes").SHAPE)]
 
 
 class Restricts(NamedTuple):

@@ -1,7 +1,8 @@
 """Types for the values of fields. Each takes every spelling that a file may use."""
 
 import re
-from functools import partial
+from collections.abc import Callable
+from functools import cached_property
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Discriminator, Field, TypeAdapter
@@ -75,18 +76,22 @@ Tokens = Annotated[int, Field(ge=100_000, le=_LARGEST), BeforeValidator(_number)
 
 
 class Nested:
-    """Validates a field as `shape`. Few files have such a field, so that is built on first use."""
+    """Validates a field by a shape. Few files have such a field, so that is made on first use."""
 
-    def __init__(self, shape: Any) -> None:
-        config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
-        self.adapter = TypeAdapter(shape, config=config)
+    def __init__(self, shape: Callable[[], Any]) -> None:
+        self._shape = shape
+
+    @cached_property
+    def adapter(self) -> TypeAdapter[Any]:
+        return TypeAdapter(self._shape(), config=ConfigDict(extra="forbid", allow_inf_nan=False))
+
+    def _validate(self, value: object) -> Any:
+        return self.adapter.validate_python(value, strict=True)
 
     def __get_pydantic_core_schema__(self, *_: object) -> core_schema.CoreSchema:
-        validate = partial(self.adapter.validate_python, strict=True)
-        return core_schema.no_info_plain_validator_function(validate)
+        return core_schema.no_info_plain_validator_function(self._validate)
 
     def __get_pydantic_json_schema__(self, _: object, handler: Any) -> Any:
-        self.adapter.rebuild()
         return handler(self.adapter.core_schema)
 
 

@@ -1,11 +1,11 @@
 """The shape of `mcpServers`. Claude Code drops the whole agent over one malformed entry."""
 
-from typing import Annotated, Any, Literal, Required
+from typing import Annotated, Literal, Required
 
 from pydantic import Field, Tag
 from typing_extensions import TypedDict
 
-from mdagents.model.values import Nested, Text, by_type
+from mdagents.model.values import Text, by_type
 
 
 class _AnyServer(TypedDict, total=False):
@@ -58,6 +58,6 @@ _Entry = Annotated[
     by_type(lambda entry: type(entry).__name__, "must be a server's name, or `name: {settings}`"),
 ]
 
-Servers = Annotated[list[Any], Nested(list[_Entry])]
+SHAPE = list[_Entry]
 _SHAPES = (LocalServer, RemoteServer, OAuth, ToolPolicy)
 KEYS = frozenset(key for shape in _SHAPES for key in shape.__annotations__)
