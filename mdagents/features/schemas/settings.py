@@ -42,6 +42,8 @@ def _shapes() -> dict[str, Schema]:
         "effort": values.EFFORT,
         "disallowed-tools": list_of(values.DENIED_TOOL),
     }
+    for shape in shapes.values():
+        shape["additionalProperties"] = False  # pydantic 2.12 leaves this out for a dataclass.
     set_values(shapes["Table"], preferences)
     set_values(shapes["Policy"], limits)
     set_values(shapes["Limits"], limits)
