@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from yaml import ScalarNode
+
 from mdagents.definitions import Entry
 from mdagents.model import Span, code, host
 from mdagents.model.fields import OUR_FIELDS, RESTRICTING
@@ -116,13 +118,18 @@ def commented_tool(file: ParsedFile, entry: Entry) -> Faults:
             yield Fault((offset, offset + 1), "YAML drops the rest of this line", remedy)
 
 
-def _tool_keys_of_their_own(entry: Entry) -> int:
-    """A hook's `tool` and a server's empty `tools`, which look just like a lost field."""
-    hooks = (hook for *_, hook in each_hook(entry.fields.get("hooks")))
-    inline = (each for each in entry.fields.get("mcpServers") or () if isinstance(each, dict))
-    looks_like = re.compile(RESTRICTING["tools"].looks_like)
-    in_hooks = sum(bool(looks_like.match(hook.get("tool", ""))) for hook in hooks)
-    return in_hooks + sum(server.get("tools") == [] for each in inline for server in each.values())
+def _tool_keys_of_their_own(file: ParsedFile, entry: Entry) -> Iterator[Span]:
+    """Where a hook's `tool` and a server's empty `tools` are. They look just like a lost field."""
+    hooks = each_hook(entry.fields.get("hooks"))
+    paths = [("hooks", *path, "tool") for path, _, hook in hooks if "tool" in hook]
+    for index, item in enumerate(entry.fields.get("mcpServers") or ()):
+        for name, server in item.items() if isinstance(item, dict) else ():
+            if server.get("tools") == []:
+                paths.append(("mcpServers", index, name, "tools"))
+    for path in paths:
+        key, _ = file.document.find((*entry.path, *path))
+        if isinstance(key, ScalarNode):
+            yield file.document.node_span(key)
 
 
 def _has_more_colons_than_keys(file: ParsedFile, entry: Entry) -> bool:
@@ -153,8 +160,8 @@ def swallowed_field(file: ParsedFile, entry: Entry) -> Faults:
     description = str(entry.data.get("description"))
     in_description = any(key.field == "model" for key in _lost_keys(description, entry))
     keys = [key for key in _lost_keys(text, entry) if key.field != "model" or in_description]
-    if sum(key.field == "tools" for key in keys) <= _tool_keys_of_their_own(entry):
-        keys = [key for key in keys if key.field != "tools"]
+    theirs = {offset for span in _tool_keys_of_their_own(file, entry) for offset in range(*span)}
+    keys = [key for key in keys if start + key.span[0] not in theirs]
     for field, span, _ in _first_of_each(keys, entry):
         message = f"{code(text[slice(*span)])} is inside another value or a comment, so is lost"
         remedy = f"start a line with `{field}:`, level with `description`. If it is only text, set "

@@ -240,6 +240,9 @@ def test_misspelled_key_with_a_colon_in_its_value_is_only_an_unknown_key():
     [
         "mcpServers:\n  - docs:\n      type: http\n      url: https://a.invalid\n      tools: []",
         "hooks:\n Stop:\n - hooks:\n   - type: mcp_tool\n     server: a\n     tool: read",
+        "hooks:\n Stop:\n - hooks:\n   - type: mcp_tool\n     server: a\n     tool: >-\n      read",
+        'hooks: {"Stop": [{"hooks": [{"type": "mcp_tool", "server": "a", "tool": "read"}]}]}',
+        'mcpServers: [{"docs": {"type": "http", "url": "https://a.invalid", "tools": []}}]',
     ],
 )
 def test_tools_key_of_a_server_or_hook_is_no_lost_field(lines):
@@ -248,3 +251,5 @@ def test_tools_key_of_a_server_or_hook_is_no_lost_field(lines):
         rules(scanned(agent(lines, "color: |", "  red", "  tools: Read"))).count("swallowed-field")
         == 1
     )
+    (lost,) = found(scanned(agent(lines, "metadata:", "  note: |", "    tools: Read")))
+    assert lost[:2] == ("swallowed-field", lines.count("\n") + 7)
