@@ -15,7 +15,7 @@ from mdagents.model import host
 from mdagents.model.hooks import each_hook
 from mdagents.model.permission_rules import pattern_of
 from mdagents.model.tools import server_of, tool_of
-from mdagents.model.values import Nested
+from mdagents.model.values import Nested, as_list
 
 # Exported agents are known by this exact text. With another, they would need trust.
 COMMAND = (
@@ -27,12 +27,8 @@ _HOOK = {"type": "command", "command": COMMAND, "onFailure": "block"}
 _IN_A_WORKTREE = "//**/.claude/worktrees/*/**/"
 
 
-def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str) else value
-
-
 class PermissionRules(TypedDict):
-    deny: Annotated[list[str], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
+    deny: Annotated[list[str], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
 
 
 # pydantic applies a config to a union, but not to a bare `TypedDict`.

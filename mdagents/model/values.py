@@ -12,7 +12,7 @@ from mdagents.model import host
 from mdagents.model.tools import entries_of
 
 # JavaScript's largest exact integer. Claude Code drops an agent that has a larger one.
-_LARGEST = 2**53 - 1
+LARGEST_NUMBER = 2**53 - 1
 VARIABLE_NAME = r"[^\W\d][\w-]*"
 
 
@@ -47,12 +47,13 @@ def _flag(value: object) -> object:
 
 def _effort(value: object) -> object:
     level = _number(value.lower() if isinstance(value, str) else value)
-    if level is None or level in host.EFFORTS or (type(level) is int and 0 <= level <= _LARGEST):
+    is_whole_number = type(level) is int and 0 <= level <= LARGEST_NUMBER
+    if level is None or level in host.EFFORTS or is_whole_number:
         return level
     raise ValueError(f"must be {', '.join(host.EFFORTS)} or a whole number")
 
 
-def _bases(value: object) -> object:
+def as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
@@ -66,13 +67,13 @@ _TextOrList = str | list[str] | None
 Text = Annotated[str, AfterValidator(_not_blank)]
 Names = Annotated[list[str] | None, BeforeValidator(_names, json_schema_input_type=_TextOrList)]
 Tools = Annotated[list[str] | None, BeforeValidator(_tools, json_schema_input_type=_TextOrList)]
-Bases = Annotated[list[Text] | None, BeforeValidator(_bases, json_schema_input_type=_TextOrList)]
+Bases = Annotated[list[Text] | None, BeforeValidator(as_list, json_schema_input_type=_TextOrList)]
 Variables = dict[Annotated[str, AfterValidator(_variable)], str | None]
 Model = Annotated[str, AfterValidator(_model)]
 Flag = Annotated[bool, BeforeValidator(_flag)]
 Effort = Annotated[host.EffortLevel | int | None, BeforeValidator(_effort)]
-Turns = Annotated[int, Field(gt=0, le=_LARGEST), BeforeValidator(_number)]
-Tokens = Annotated[int, Field(ge=100_000, le=_LARGEST), BeforeValidator(_number)]
+Turns = Annotated[int, Field(gt=0, le=LARGEST_NUMBER), BeforeValidator(_number)]
+Tokens = Annotated[int, Field(ge=100_000, le=LARGEST_NUMBER), BeforeValidator(_number)]
 
 
 class Nested:

@@ -12,8 +12,9 @@ from mdagents.parsing.nodes import check_size
 from mdagents.parsing.parsed import ParsedFile, Problem
 
 
-def _may_be_misread(yaml: str, data: object) -> bool:
+def _may_be_misread(file: ParsedFile) -> bool:
     """Valid YAML can drop a part of a description, or take the lines of an example for keys."""
+    yaml, data = file.document.yaml, file.data
     if "#" in yaml and re.search(r"#(?<=[ \t]#)\S", yaml):
         return True
     if ("&" in yaml or "!" in yaml) and re.search(r"description:\s++[&!]", yaml):
@@ -51,9 +52,7 @@ def _with_data(file: ParsedFile) -> ParsedFile:
         file = file.loaded()
     except YAMLError:
         return _recovered(file, is_valid=False)
-    return (
-        _recovered(file, is_valid=True) if _may_be_misread(file.document.yaml, file.data) else file
-    )
+    return _recovered(file, is_valid=True) if _may_be_misread(file) else file
 
 
 def _with_fields(file: ParsedFile, opening: int) -> ParsedFile:

@@ -14,6 +14,7 @@ from mdagents.features.schemas.values import (
 )
 from mdagents.model import host
 from mdagents.model.settings import Table
+from mdagents.model.values import LARGEST_NUMBER
 from mdagents.registered import RULES
 
 _OUR_TABLE = {
@@ -48,7 +49,7 @@ def _shapes() -> dict[str, Schema]:
     set_values(shapes["Policy"], limits)
     set_values(shapes["Limits"], limits)
     set_values(shapes["Override"], override)
-    shapes["Override"]["properties"]["max-turns"]["maximum"] = values.LARGEST_NUMBER
+    shapes["Override"]["properties"]["max-turns"]["maximum"] = LARGEST_NUMBER
     shapes["Limits"]["description"] = "An exception for one agent. It replaces the limits it sets."
     shapes["Table"]["description"] = "Settings for mdagents."
     return shapes

@@ -5,10 +5,10 @@ from typing import Any
 
 from mdagents.model import host
 from mdagents.model.tools import ANY_MCP_TOOL
+from mdagents.model.values import LARGEST_NUMBER
 
 Schema = dict[str, Any]
 
-LARGEST_NUMBER = 2**53 - 1
 NULL: Schema = {"type": "null"}
 STRING: Schema = {"type": "string"}
 NOT_BLANK: Schema = {"type": "string", "pattern": r"\S"}
