@@ -29,7 +29,7 @@ _FIELD_LINES = re.compile(
     r"(?:[ \t]*+(?:(?:-{3,}+|```\w*+|\{|<!--.*-->)[ \t]*+(?:\n#.*+)*+)?\n"
     rf"|[ \t\u200b\ufeff\x22]*+[\w-]++(?: [\w-]++)?[ \x22]?{_COLON}.*+(?:\n(?:[ \t#]|- ).*+)*+)*+"
 )
-_DENYING_LINES = r"\bdisallowedTools:.*+(?:\n[ \t#]*+[-#].*+)*+|\bmatcher:.*+"
+_DENYING_LINES = r"\b(?:{lists}):.*+(?:\n[ \t#]*+[-#].*+)*+|\bmatcher:.*+"
 _TOOL = "|".join([*host.TOOLS, "mcp__"])
 _HIDING_COMMENT = rf"(?:[,:|\n-] *|(?= #.{{0,200}}(?:{_TOOL})) )(?P<sign>#)[^\s#]"
 _RESTRICTING = frozenset(RESTRICTING)
@@ -101,7 +101,7 @@ def _own_yaml(file: ParsedFile, entry: Entry) -> tuple[int, str]:
 
 @FILE.rule(BLOCKING, when=is_not_simple)
 def commented_tool(file: ParsedFile, entry: Entry) -> Faults:
-    """In `disallowedTools` or a matcher, a `#` with no space after it hides a tool.
+    """In `disallowedTools`, `deny` or a matcher, a `#` with no space after it hides a tool.
 
     `Bash, #Write` denies only Bash. `# ` with a space is taken for a comment that is meant.
 
@@ -111,7 +111,9 @@ def commented_tool(file: ParsedFile, entry: Entry) -> Faults:
         disallowedTools: Bash, Write
     """
     start, text = _own_yaml(file, entry)
-    for lines in re.finditer(_DENYING_LINES, text) if "#" in text else ():
+    # Without `permissions`, a `deny` is someone's metadata.
+    lists = "disallowedTools|deny" if "permissions" in entry.fields else "disallowedTools"
+    for lines in re.finditer(_DENYING_LINES.format(lists=lists), text) if "#" in text else ():
         if sign := re.search(_HIDING_COMMENT, lines[0][:10_000]):
             offset = start + lines.start() + sign.start("sign")
             remedy = "remove the `#`, or write `# ` if a comment is meant"

@@ -253,3 +253,17 @@ def test_tools_key_of_a_server_or_hook_is_no_lost_field(lines):
     )
     (lost,) = found(scanned(agent(lines, "metadata:", "  note: |", "    tools: Read")))
     assert lost[:2] == ("swallowed-field", lines.count("\n") + 7)
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("permissions:\n  deny:\n    - Bash(rm *)\n    #- Edit(db/**)", [("commented-tool", 7)]),
+        ("permissions:\n  deny: Bash(rm *) #Edit(db/**)", [("commented-tool", 5)]),
+        ("permissions:\n  deny:\n    - Bash(rm *)\n    # - Edit(db/**)", []),
+        ("metadata:\n  deny:\n    - a\n    #- b", []),
+    ],
+)
+def test_comment_sign_that_hides_a_deny_rule(lines, expected):
+    write("team/reviewer.md", agent(lines))
+    assert found(mdagents.scan("team")) == expected
